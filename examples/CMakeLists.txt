@@ -1,0 +1,1 @@
+ergon_add_subdirectories()

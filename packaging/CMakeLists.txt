@@ -1,0 +1,2 @@
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ DESTINATION include
+        FILES_MATCHING PATTERN "ergon*")

@@ -1,0 +1,21 @@
+# Layers, lowest first; docs/architecture.md says what each may use.
+add_subdirectory(base)
+
+get_property(engine_objects GLOBAL PROPERTY ERGON_ENGINE_OBJECTS)
+
+# The engine without the recorder, for executables that must never measure themselves.
+add_library(ergon_engine STATIC ${engine_objects})
+target_link_libraries(ergon_engine PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
+
+add_library(ergon SHARED ${engine_objects})
+add_library(Ergon::ergon ALIAS ergon)
+target_link_libraries(ergon PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+target_include_directories(ergon INTERFACE $<INSTALL_INTERFACE:include>)
+target_link_options(ergon PRIVATE LINKER:-z,nodelete LINKER:-z,now LINKER:-Bsymbolic-functions)
+set_target_properties(ergon PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+ergon_version_script(ergon libergon.map)
+install(TARGETS ergon EXPORT Ergon LIBRARY DESTINATION lib)
+
+if(ERGON_TOOLS)
+  add_subdirectory(cli)
+endif()

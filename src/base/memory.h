@@ -1,0 +1,23 @@
+/* Memory straight from the kernel, for code that must stay away from the program's allocator. */
+#ifndef ERG_BASE_MEMORY_H
+#define ERG_BASE_MEMORY_H
+
+#include <stddef.h>
+
+/* Zeroed, or NULL. Both keep errno. */
+void *erg_pages_alloc(size_t size);
+void erg_pages_free(void *pages, size_t size);
+
+/* Allocations that never move and are freed together. Start zeroed. The owner does any locking. */
+struct erg_arena {
+    struct erg_arena_block *block;
+    size_t used; /* of the newest block */
+    size_t total;
+};
+
+/* Zeroed and aligned to 16 bytes, or NULL. */
+void *erg_arena_alloc(struct erg_arena *arena, size_t size);
+char *erg_arena_copy(struct erg_arena *arena, const char *text);
+void erg_arena_free(struct erg_arena *arena);
+
+#endif

@@ -1,0 +1,7 @@
+/* The subcommands. Each takes its own name as argv[0] and returns the exit status. */
+#ifndef ERG_CLI_COMMANDS_H
+#define ERG_CLI_COMMANDS_H
+
+int erg_command_config(int argc, char **argv);
+
+#endif

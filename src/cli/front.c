@@ -1,0 +1,18 @@
+/* bin/ergon: does `run` itself, and hands every other subcommand to ergon-tool. */
+#include <limits.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "base/install.h"
+#include "cli/options.h"
+
+int main(int argc, char **argv)
+{
+    char tool[PATH_MAX];
+
+    (void)argc;
+    execv(erg_install_path(tool, "libexec/ergon-tool"), argv);
+    erg_say("cannot start '%s': %s", tool, strerror(errno));
+    return ERG_EXIT_FAILURE;
+}

@@ -1,0 +1,216 @@
+/*
+ * A segment: the mapped file in which one process keeps its measurements.
+ *
+ * Each record has one writer, and every state that its stores pass through is a true one, so a
+ * reader never waits for a writer and a killed writer leaves nothing to repair:
+ *   - a record is filled in before a release store links it into a list, and never moves;
+ *   - a region's time and whether it is open share one word (a stopwatch);
+ *   - sums that belong together exist twice, and a count says which copy is current.
+ *
+ * Pointers are the writer's. A reader subtracts the header's base, and checks the result.
+ * The layout is private to one build: only the result is a stored format.
+ */
+#ifndef ERG_SEGMENT_LAYOUT_H
+#define ERG_SEGMENT_LAYOUT_H
+
+#include <stdint.h>
+
+#include "base/clock.h"
+
+#define ERG_SEGMENT_MAGIC 0x3147455347524545 /* change it with the layout */
+
+/* Bit 0 is set while it runs. The rest is the sum of all stops less the sum of all starts. */
+typedef uint64_t erg_stopwatch;
+
+ERG_INLINE erg_stopwatch erg_stopwatch_started(erg_stopwatch watch, uint64_t now)
+{
+    return watch - 2 * now + 1;
+}
+
+ERG_INLINE erg_stopwatch erg_stopwatch_stopped(erg_stopwatch watch, uint64_t now)
+{
+    return watch + 2 * now - 1;
+}
+
+ERG_INLINE uint64_t erg_stopwatch_ticks(erg_stopwatch watch, uint64_t now)
+{
+    int64_t twice = (int64_t)(watch & 1 ? erg_stopwatch_stopped(watch, now) : watch);
+
+    return twice > 0 ? (uint64_t)twice / 2 : 0;
+}
+
+enum erg_family {
+    ERG_FAMILY_MPI,
+    ERG_FAMILY_MPI_SETUP, /* MPI_Init and MPI_Finalize, which the MPI share leaves out */
+    ERG_FAMILY_COUNT
+};
+
+/* Bucket 0 holds empty messages, and bucket k those of 2^(k-1) to 2^k - 1 bytes. */
+enum {
+    ERG_SIZE_BUCKETS = 48
+};
+
+/* Message sizes of one kind of call on one thread. */
+struct erg_seg_sizes {
+    struct erg_seg_sizes *next;
+    const char *name;
+    uint64_t messages[ERG_SIZE_BUCKETS];
+};
+
+/* One kind of call, such as MPI_Send, in one region of one thread. */
+struct erg_seg_activity {
+    struct erg_seg_region *region;
+    uint64_t calls; /* finished ones; sums[calls & 1] belongs to them */
+    struct erg_seg_activity_sums {
+        uint64_t ticks, bytes_out, bytes_in;
+    } sums[2];
+    uint64_t min_ticks, max_ticks;
+    uint64_t late_out, late_in; /* bytes known only on completion; any thread adds, atomically */
+    struct erg_seg_sizes *sizes;
+    struct erg_seg_activity *next;
+    const char *name;
+    uint32_t family;
+};
+
+enum erg_value_kind {
+    ERG_VALUE_LOGGED,
+    ERG_VALUE_WORK
+};
+
+/* A named value, or the work done in some unit, in one region of one thread. */
+struct erg_seg_value {
+    uint64_t count; /* sums[count & 1] belongs to it */
+    struct erg_seg_value_sums {
+        double sum, mean, squares, min, max; /* squares: of the distances from the mean */
+    } sums[2];
+    struct erg_seg_value *next;
+    const char *name;
+    uint32_t kind;
+};
+
+enum erg_quality {
+    ERG_QUALITY_ABSENT,
+    ERG_QUALITY_MEASURED,
+    ERG_QUALITY_ESTIMATED,
+    ERG_QUALITY_BROKEN /* a read failed, so the sum is not whole */
+};
+
+/* One selected event in one region, over the entries that have ended. */
+struct erg_seg_count {
+    union erg_seg_number {
+        int64_t integer;
+        double real;
+    } sum, at_entry;
+    uint8_t quality, is_real, is_level, entry_quality; /* a level keeps its last reading */
+};
+
+/* A node of one thread's region tree. What entering and leaving touch comes first. */
+struct erg_seg_region {
+    const void *handle;                /* the writer's alone, as are the next two */
+    struct erg_seg_region *last_child; /* the child that was entered last */
+    struct erg_seg_region *successor;  /* the sibling that followed this one last time */
+    struct erg_seg_region *parent;
+    const char *name;
+    uint64_t calls;
+    erg_stopwatch time;
+    uint64_t entered;
+    uint64_t min_ticks, max_ticks;
+
+    /* Regions inside this one for which there was no room. */
+    uint64_t folded_calls;
+    erg_stopwatch folded_time;
+
+    struct erg_seg_region *next; /* in the thread's list, which has parents before children */
+    struct erg_seg_activity *activities;
+    struct erg_seg_value *values;
+    struct erg_seg_count *counts; /* one for each of the header's events, or NULL */
+    uint32_t depth;
+    uint32_t index;      /* in the thread's list */
+    uint32_t key_length; /* of "KEY=" in the name of a split, else 0 */
+};
+
+/* Messages that one thread sent to ERG_PEER_BLOCK neighbouring ranks. */
+enum {
+    ERG_PEER_BLOCK = 16
+};
+
+struct erg_seg_peers {
+    struct erg_seg_peers *next;
+    uint64_t first_rank;
+    struct erg_seg_peer {
+        uint64_t messages, bytes;
+    } to[ERG_PEER_BLOCK];
+};
+
+/* A thread's slot. Once there are many, a new thread adds to the slot of one that has exited. */
+struct erg_seg_thread {
+    struct erg_seg_activity *call; /* the one in progress, or NULL */
+    uint64_t call_started;
+    struct erg_seg_region root;
+    struct erg_seg_activity other_calls; /* those for which there was no room */
+    struct erg_seg_sizes *sizes;
+    struct erg_seg_peers *peers;
+    struct erg_seg_thread *next;
+    uint64_t own_ticks; /* spent on reading events */
+    uint32_t users;     /* threads that have had this slot */
+    int32_t tid;        /* of the latest */
+};
+
+enum erg_note_kind {
+    ERG_NOTE_WARNING,
+    ERG_NOTE_UNAVAILABLE,
+    ERG_NOTE_SETTING /* a fact about the process, such as its MPI library */
+};
+
+struct erg_seg_note {
+    struct erg_seg_note *next;
+    const char *name, *text;
+    uint32_t kind;
+};
+
+enum erg_life {
+    ERG_LIFE_RUNNING, /* in a segment that nobody holds any more: it was killed */
+    ERG_LIFE_EXITED,
+    ERG_LIFE_EXECED
+};
+
+enum erg_mpi_state {
+    ERG_MPI_UNUSED,
+    ERG_MPI_RUNNING,
+    ERG_MPI_FINALIZED,
+    ERG_MPI_ABORTED
+};
+
+struct erg_seg_usage {
+    uint64_t user_us, system_us, peak_kb;
+};
+
+struct erg_seg_header {
+    uint64_t magic; /* stored last */
+    uint64_t base;  /* the writer's address of this header */
+    int32_t pid, parent_pid;
+    uint64_t birth; /* the kernel's start time of the process, which tells reused pids apart */
+    const char *command;
+    uint64_t started, ended; /* ticks */
+    uint64_t setup_ticks;
+    struct erg_seg_usage usage_before; /* of earlier images of this process */
+    struct erg_seg_usage usage;        /* valid once it has ended */
+    uint32_t life;
+    uint8_t sees_every_exit; /* _exit and exec are interposed, so any other end is a signal */
+    uint8_t forked;
+
+    uint32_t mpi_state;
+    int32_t rank, ranks; /* -1 and 0 outside MPI */
+
+    struct erg_seg_thread *threads;
+    struct erg_seg_note *notes;
+    uint64_t unrecorded_calls; /* of threads for which there was no room; added atomically */
+
+    uint32_t event_count;
+    const char **event_names;
+    struct erg_seg_count *totals; /* of the events that only the process itself can read */
+
+    uint64_t seen_alive; /* ticks; the collector writes it */
+};
+
+#endif
