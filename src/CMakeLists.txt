@@ -1,5 +1,7 @@
 # Layers, lowest first; docs/architecture.md says what each may use.
 add_subdirectory(base)
+add_subdirectory(counters)
+add_subdirectory(sources)
 
 get_property(engine_objects GLOBAL PROPERTY ERGON_ENGINE_OBJECTS)
 
