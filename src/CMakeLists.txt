@@ -1,5 +1,6 @@
 # Layers, lowest first; docs/architecture.md says what each may use.
 add_subdirectory(base)
+add_subdirectory(hardware)
 add_subdirectory(counters)
 add_subdirectory(sources)
 

@@ -45,6 +45,8 @@ const struct erg_setting erg_settings[ERG_SETTING_COUNT] = {
                            .help = "portable avoids the CPU's time-stamp counter"},
     [ERG_SETTING_SYSROOT] = {.name = "ERGON_SYSROOT",
                              .help = "a captured tree to read instead of /sys, /proc and /dev"},
+    [ERG_SETTING_TOPOLOGY] = {.name = "ERGON_TOPOLOGY",
+                              .help = "an hwloc XML file to describe instead of this machine"},
     [ERG_SETTING_JOINED] = {.name = "ERGON_JOINED"},
 };
 
