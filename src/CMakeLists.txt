@@ -19,6 +19,8 @@ set_target_properties(ergon PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 ergon_version_script(ergon libergon.map)
 install(TARGETS ergon EXPORT Ergon LIBRARY DESTINATION lib)
 
+add_subdirectory(compat)
+
 if(ERGON_TOOLS)
   add_subdirectory(cli)
 endif()
