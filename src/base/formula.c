@@ -262,7 +262,7 @@ static ergon_status_t classify(struct erg_formula *formula, enum shape *shape,
 /* A term's weight is the formula's value when that term is 1 and the others are 0. */
 static bool find_weights(const struct erg_formula *formula, int64_t *weights)
 {
-    struct erg_number terms[ERG_FORMULA_MAX_TERMS] = {0}, weight;
+    struct erg_operand terms[ERG_FORMULA_MAX_TERMS] = {0}, weight;
 
     for (unsigned i = 0; i < formula->term_count; i++) {
         terms[i].integer = 1;
@@ -355,10 +355,10 @@ static double apply_roughly(enum erg_formula_op op, double left, double right)
     }
 }
 
-bool erg_formula_evaluate(const struct erg_formula *formula, const struct erg_number *terms,
-                          struct erg_number *result)
+bool erg_formula_evaluate(const struct erg_formula *formula, const struct erg_operand *terms,
+                          struct erg_operand *result)
 {
-    struct erg_number stack[ERG_FORMULA_STACK], value = {0};
+    struct erg_operand stack[ERG_FORMULA_STACK], value = {0};
     unsigned top = 0;
 
     for (unsigned i = 0; i < formula->step_count; i++) {
@@ -369,13 +369,14 @@ bool erg_formula_evaluate(const struct erg_formula *formula, const struct erg_nu
             stack[top++] = value;
             value = step->op == ERG_OP_TERM ? terms[step->term] : step->number;
         } else {
-            struct erg_number left = stack[--top];
+            struct erg_operand left = stack[--top];
 
             if (!left.is_real && !value.is_real &&
                 apply_exactly(step->op, left.integer, value.integer, &exact)) {
                 value.integer = exact;
             } else {
-                value.real = apply_roughly(step->op, erg_number_real(left), erg_number_real(value));
+                value.real =
+                    apply_roughly(step->op, erg_operand_real(left), erg_operand_real(value));
                 value.is_real = true;
             }
         }

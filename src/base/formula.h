@@ -24,7 +24,7 @@ enum {
 };
 
 /* Integers stay exact through + - * min max, until they overflow 64 bits. */
-struct erg_number {
+struct erg_operand {
     bool is_real;
     union {
         int64_t integer;
@@ -32,7 +32,7 @@ struct erg_number {
     };
 };
 
-static inline double erg_number_real(struct erg_number number)
+static inline double erg_operand_real(struct erg_operand number)
 {
     return number.is_real ? number.real : (double)number.integer;
 }
@@ -51,7 +51,7 @@ enum erg_formula_op {
 struct erg_formula_step {
     enum erg_formula_op op;
     unsigned term;
-    struct erg_number number;
+    struct erg_operand number;
 };
 
 struct erg_formula {
@@ -79,8 +79,8 @@ ergon_status_t erg_formula_compile(const char *text, erg_formula_expander *expan
  * terms[i] is the value of formula->terms[i]. False means that there is no result: a division by
  * zero, or something that is not finite. Safe in a signal handler.
  */
-bool erg_formula_evaluate(const struct erg_formula *formula, const struct erg_number *terms,
-                          struct erg_number *result);
+bool erg_formula_evaluate(const struct erg_formula *formula, const struct erg_operand *terms,
+                          struct erg_operand *result);
 
 /* Text that compiles to the same formula. False if it does not fit. */
 bool erg_formula_print(const struct erg_formula *formula, char *text, size_t size);

@@ -31,7 +31,7 @@ size_t erg_formula_scan_name(const char *text)
     return at - text;
 }
 
-size_t erg_formula_scan_number(const char *text, struct erg_number *number)
+size_t erg_formula_scan_number(const char *text, struct erg_operand *number)
 {
     size_t digits = strspn(text, DIGITS);
     char *end;
@@ -40,13 +40,13 @@ size_t erg_formula_scan_number(const char *text, struct erg_number *number)
         return 0;
     int saved = errno;
     locale_t plain = newlocale(LC_ALL_MASK, "C", NULL); /* static: this allocates nothing */
-    *number = (struct erg_number){.is_real = true, .real = strtod_l(text, &end, plain)};
+    *number = (struct erg_operand){.is_real = true, .real = strtod_l(text, &end, plain)};
     freelocale(plain);
     if (end == text + digits) {
         errno = 0;
         int64_t integer = strtoll(text, NULL, 10);
         if (errno == 0)
-            *number = (struct erg_number){.integer = integer};
+            *number = (struct erg_operand){.integer = integer};
     }
     errno = saved;
     return end - text;
@@ -84,7 +84,7 @@ static void put_real(struct printer *printer, double real)
         put(printer, ".0");
 }
 
-static void put_number(struct printer *printer, struct erg_number number)
+static void put_number(struct printer *printer, struct erg_operand number)
 {
     char text[24];
 
@@ -164,7 +164,7 @@ bool erg_formula_print_postfix(const struct erg_formula *formula, char *text, si
 
         if (step->op == ERG_OP_TERM) {
             put(&printer, "N");
-            put_number(&printer, (struct erg_number){.integer = step->term});
+            put_number(&printer, (struct erg_operand){.integer = step->term});
         } else if (step->op == ERG_OP_NUMBER) {
             put_number(&printer, step->number);
         }

@@ -9,6 +9,6 @@
 
 /* The length of the name or number at text, or 0 if there is none. No locale applies. */
 size_t erg_formula_scan_name(const char *text);
-size_t erg_formula_scan_number(const char *text, struct erg_number *number);
+size_t erg_formula_scan_number(const char *text, struct erg_operand *number);
 
 #endif
