@@ -3,5 +3,6 @@
 #define ERG_CLI_COMMANDS_H
 
 int erg_command_config(int argc, char **argv);
+int erg_command_hardware(int argc, char **argv);
 
 #endif

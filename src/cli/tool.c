@@ -13,6 +13,7 @@ static const struct command {
     int (*main)(int argc, char **argv);
 } commands[] = {
     {"run", "measure a command", NULL},
+    {"hardware", "describe this machine", erg_command_hardware},
     {"config", "print a folder of this install", erg_command_config},
 };
 

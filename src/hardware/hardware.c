@@ -1,6 +1,7 @@
 #include "hardware/hardware.h"
 
 #include <pthread.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -22,10 +23,12 @@ ergon_status_t erg_hardware_load(struct erg_hardware *hardware, enum erg_hardwar
     };
     const char *origin = erg_arena_copy(&hardware->arena, *xml ? xml : erg_sysroot());
     hardware->replayed_from = origin ? origin : "";
-    if (*xml)
+    if (*xml) {
         erg_processor_clear(&hardware->processor);
-    else
+    } else {
         erg_processor_read(&hardware->processor);
+        erg_location_read(&hardware->location);
+    }
     ergon_status_t status = origin ? erg_hardware_describe(hardware, depth, xml)
                                    : erg_fail(&hardware->failure, ERGON_NO_MEMORY, "out of memory");
     if (status != ERGON_OK && origin && !*origin)
@@ -37,6 +40,11 @@ ergon_status_t erg_hardware_load(struct erg_hardware *hardware, enum erg_hardwar
 void erg_hardware_free(struct erg_hardware *hardware)
 {
     erg_arena_free(&hardware->arena);
+}
+
+void erg_hardware_skip_plugins(void)
+{
+    setenv("HWLOC_PLUGINS_PATH", "", 0);
 }
 
 static struct erg_hardware kept[ERG_HARDWARE_DEVICES + 1];

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "hardware/location.h"
 #include "hardware/processor.h"
 
 /* Every `cpus` and `numa_nodes` below is a list of the kernel's numbers, such as "0-3,8". */
@@ -45,6 +46,7 @@ struct erg_device {
 };
 
 struct erg_hardware {
+    struct erg_location location;
     struct erg_processor processor;
     const char *replayed_from; /* the XML file or the captured tree; "" on the real machine */
 
@@ -73,7 +75,14 @@ enum erg_hardware_depth {
 ergon_status_t erg_hardware_load(struct erg_hardware *hardware, enum erg_hardware_depth depth);
 void erg_hardware_free(struct erg_hardware *hardware);
 
-/* The same, loaded at the first call and kept. Thread-safe, and never NULL. */
+/*
+ * Keeps hwloc from trying its plugins, which cannot work in a library of local scope but take most
+ * of its start. It sets a variable, so it is only for our own executables, before they have
+ * threads.
+ */
+void erg_hardware_skip_plugins(void);
+
+/* A description that is loaded at the first call and kept. Thread-safe, and never NULL. */
 const struct erg_hardware *erg_hardware(enum erg_hardware_depth depth);
 
 /* The first cache of that level and type, or NULL. */

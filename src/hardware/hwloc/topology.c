@@ -117,6 +117,18 @@ static ergon_status_t load_machine(struct erg_topology *topology, struct erg_err
     return ERGON_OK;
 }
 
+/* hwloc has variables of its own that replace the machine, and some sites set them. */
+static ergon_status_t load_live(struct erg_topology *topology, struct erg_error *error)
+{
+    ergon_status_t status = load_machine(topology, error);
+
+    if (status == ERGON_OK && !topology->topology_is_thissystem(topology->tree)) {
+        topology->hardware->replayed_from = "an HWLOC_* variable";
+        erg_processor_clear(&topology->hardware->processor);
+    }
+    return status;
+}
+
 /* hwloc takes another root only from the environment. */
 static ergon_status_t load_replayed(struct erg_topology *topology, struct erg_error *error)
 {
@@ -154,7 +166,7 @@ static ergon_status_t load(struct erg_topology *topology, enum erg_hardware_dept
                                           intrusive_components[i]);
     if (*xml)
         return load_xml(topology, xml, error);
-    return *erg_sysroot() ? load_replayed(topology, error) : load_machine(topology, error);
+    return *erg_sysroot() ? load_replayed(topology, error) : load_live(topology, error);
 }
 
 ergon_status_t erg_hardware_describe(struct erg_hardware *hardware, enum erg_hardware_depth depth,

@@ -11,6 +11,7 @@
     X(get_api_version)                  \
     X(topology_init)                    \
     X(topology_destroy)                 \
+    X(topology_is_thissystem)           \
     X(topology_load)                    \
     X(topology_set_components)          \
     X(topology_set_flags)               \

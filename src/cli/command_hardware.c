@@ -1,0 +1,219 @@
+/* ergon hardware: what this machine has. */
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "cli/commands.h"
+#include "cli/options.h"
+#include "hardware/json/json.h"
+
+/* A line of facts, separated by commas, from which the unknown ones are left out. */
+struct line {
+    char text[2048];
+};
+
+static ERG_PRINTF(2, 3) void add(struct line *line, const char *format, ...)
+{
+    size_t used = strlen(line->text);
+    char fact[sizeof line->text];
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(fact, sizeof fact, format, arguments);
+    va_end(arguments);
+    erg_format(line->text + used, sizeof line->text - used, "%s%s", used ? ", " : "", fact);
+}
+
+static void add_text(struct line *line, const char *before, const char *text)
+{
+    if (*text)
+        add(line, "%s%s", before, text);
+}
+
+static void add_number(struct line *line, const char *before, int64_t number, const char *after)
+{
+    if (number != ERG_UNKNOWN)
+        add(line, "%s%" PRId64 "%s", before, number, after);
+}
+
+static void add_count(struct line *line, int64_t count, const char *noun, const char *after)
+{
+    if (count != ERG_UNKNOWN)
+        add(line, "%" PRId64 " %s%s%s", count, noun, count == 1 ? "" : "s", after);
+}
+
+static void add_bytes(struct line *line, const char *before, int64_t bytes)
+{
+    static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+    double amount = (double)bytes;
+    size_t unit = 0;
+
+    for (; amount >= 1024; amount /= 1024)
+        unit++;
+    if (bytes != ERG_UNKNOWN)
+        add(line, "%s%.4g %s", before, amount, units[unit]);
+}
+
+/* Prints the line, unless it is empty, and empties it. */
+static void print(const char *label, struct line *line)
+{
+    char safe[2 * sizeof line->text];
+
+    erg_printable(safe, sizeof safe, line->text);
+    if (*safe)
+        printf("%-12s %s\n", label, safe);
+    line->text[0] = '\0';
+}
+
+static void print_place(const struct erg_hardware *hardware)
+{
+    const char *hypervisor = hardware->processor.hypervisor;
+    struct line line = {""};
+
+    add_text(&line, "", hardware->replayed_from);
+    print("Replay of", &line);
+    add_text(&line, "", hardware->location.host);
+    add_text(&line, "rack ", hardware->location.rack);
+    add_text(&line, "switch ", hardware->location.switches);
+    if (*hypervisor)
+        add(&line, "virtual machine (%s)", hypervisor);
+    print("Host", &line);
+}
+
+static void print_processor(const struct erg_hardware *hardware)
+{
+    const struct erg_processor *processor = &hardware->processor;
+    struct line line = {""};
+
+    if (*processor->vendor && !strstr(processor->model, processor->vendor))
+        add(&line, "%s %s", processor->vendor, processor->model);
+    else
+        add_text(&line, "", processor->model);
+    add_text(&line, "", processor->architecture);
+    add_number(&line, "family ", processor->family, "");
+    add_number(&line, "model ", processor->model_number, "");
+    add_number(&line, "stepping ", processor->stepping, "");
+    add_number(&line, "up to ", processor->max_mhz, " MHz");
+    print("Processor", &line);
+    add_count(&line, hardware->sockets, "socket", "");
+    add_count(&line, hardware->cores, "core", "");
+    add_count(&line, hardware->threads, "thread", "");
+    if (hardware->threads_per_core > 1)
+        add(&line, "%" PRId64 "-way SMT", hardware->threads_per_core);
+    print("Totals", &line);
+    for (size_t i = 0; hardware->kind_count > 1 && i < hardware->kind_count; i++) {
+        const struct erg_core_kind *kind = &hardware->kinds[i];
+
+        add_text(&line, "", kind->name);
+        add_count(&line, kind->cores, "core", "");
+        add_count(&line, kind->threads, "thread", "");
+        add_number(&line, "up to ", kind->max_mhz, " MHz");
+        add_text(&line, "CPUs ", kind->cpus);
+        print("Core kind", &line);
+    }
+}
+
+static void print_cache(const struct erg_hardware *hardware, const struct erg_cache *cache)
+{
+    struct line line = {""};
+    char label[32], times[32];
+
+    erg_format(label, sizeof label, "L%" PRId64 "%.*s cache", cache->level,
+               strcmp(cache->type, "unified") != 0, cache->type);
+    erg_format(times, sizeof times, "%" PRId64 " x ", cache->count);
+    add_bytes(&line, times, cache->bytes);
+    add_number(&line, "", cache->line_bytes, " B lines");
+    add_number(&line, "", cache->ways, "-way");
+    if (hardware->kind_count > 1)
+        add_text(&line, "CPUs ", cache->cpus);
+    print(label, &line);
+}
+
+static void print_memory(const struct erg_hardware *hardware)
+{
+    struct line line = {""};
+    char label[32];
+
+    for (size_t i = 0; i < hardware->cache_count; i++)
+        print_cache(hardware, &hardware->caches[i]);
+    add_bytes(&line, "", hardware->memory_bytes);
+    print("Memory", &line);
+    for (size_t i = 0; i < hardware->numa_count; i++) {
+        const struct erg_numa_node *node = &hardware->numa[i];
+
+        add_bytes(&line, "", node->memory_bytes);
+        add_text(&line, "", node->type);
+        add_count(&line, node->threads, "thread", "");
+        add_text(&line, "CPUs ", node->cpus);
+        erg_format(label, sizeof label, "NUMA node %" PRId64, node->id);
+        print(label, &line);
+    }
+}
+
+static void print_devices(const char *label, const struct erg_device *devices, size_t count)
+{
+    struct line line = {""};
+
+    for (const struct erg_device *device = devices; count-- > 0; device++) {
+        add_text(&line, "", device->name);
+        add_text(&line, "", device->rdma_name);
+        if (*device->vendor && !strstr(device->model, device->vendor))
+            add(&line, "%s %s", device->vendor, device->model);
+        else
+            add_text(&line, "", device->model);
+        add_bytes(&line, "", device->memory_bytes);
+        add_text(&line, "at ", device->pci);
+        add_text(&line, "NUMA ", device->numa_nodes);
+        add_text(&line, "CPUs ", device->cpus);
+        print(label, &line);
+    }
+}
+
+static void print_text(const struct erg_hardware *hardware)
+{
+    print_place(hardware);
+    print_processor(hardware);
+    print_memory(hardware);
+    print_devices("GPU", hardware->gpus, hardware->gpu_count);
+    print_devices("NIC", hardware->nics, hardware->nic_count);
+}
+
+static bool print_json(const struct erg_hardware *hardware)
+{
+    json_t *json = erg_hardware_json(hardware);
+    bool printed = json_dumpf(json, stdout, JSON_INDENT(2)) == 0;
+
+    putchar('\n');
+    json_decref(json);
+    return printed;
+}
+
+int erg_command_hardware(int argc, char **argv)
+{
+    const char *json = NULL;
+    const struct erg_usage usage = {
+        .command = "hardware",
+        .operands = "",
+        .purpose = "Describe this machine, or the one in ERGON_TOPOLOGY or ERGON_SYSROOT.",
+        .options = (const struct erg_option[]){{"json", 0, NULL, "print JSON", &json, false}, {0}},
+    };
+    int first = erg_parse_options(&usage, argc, argv);
+    bool printed = true;
+
+    if (first < argc)
+        erg_usage_error(&usage, "'%s' is not an option; name an XML file in ERGON_TOPOLOGY",
+                        argv[first]);
+    erg_hardware_skip_plugins();
+    const struct erg_hardware *hardware = erg_hardware(ERG_HARDWARE_DEVICES);
+    if (json)
+        printed = print_json(hardware);
+    else
+        print_text(hardware);
+    if (hardware->failure.status == ERGON_OK)
+        return printed ? ERG_EXIT_OK : ERG_EXIT_FAILURE;
+    fflush(stdout);
+    erg_say("%s", hardware->failure.text);
+    return ERG_EXIT_FAILURE;
+}
