@@ -19,6 +19,7 @@ set_target_properties(ergon PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 ergon_version_script(ergon libergon.map)
 install(TARGETS ergon EXPORT Ergon LIBRARY DESTINATION lib)
 
+add_subdirectory(intercept)
 add_subdirectory(compat)
 
 if(ERGON_TOOLS)

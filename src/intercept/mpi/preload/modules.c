@@ -1,0 +1,87 @@
+/* Telling which MPI a library is, and loading the module that was built for it. */
+#include <limits.h>
+#include <string.h>
+
+#include "base/install.h"
+#include "base/loaded.h"
+#include "base/text.h"
+#include "intercept/mpi/preload/route.h"
+#include "record/process.h"
+
+/*
+ * An ABI is known by a symbol that its mpi.h refers to. The version string would not do: a library
+ * that translates between ABIs passes on that of the MPI behind it.
+ */
+static const struct abi {
+    const char *title, *mark, *module;
+} abis[] = {
+    {"Open MPI", "ompi_mpi_comm_world", "lib/ergon/mpi-openmpi.so"},
+    {"MPICH", "MPIR_Dup_fn", "lib/ergon/mpi-mpich.so"},
+};
+
+static const struct abi *abi_of(void *library, const struct erg_loaded *object)
+{
+    /* Both projects also build the standard ABI from the same sources, under this name. */
+    if (strstr(object->path, "libmpi_abi"))
+        return NULL;
+    for (size_t i = 0; i < ERG_COUNT(abis); i++)
+        if (erg_loaded_holds(object, erg_loaded_symbol(library, abis[i].mark)))
+            return &abis[i];
+    return NULL;
+}
+
+/* A variable that the program itself refers to has been copied into it, and that copy counts. */
+static void *look_up(void *library, const char *name)
+{
+    void *variable = erg_starts_with(name, "PMPI_") ? NULL : erg_loaded_symbol(RTLD_DEFAULT, name);
+
+    return variable ? variable : erg_loaded_symbol(library, name);
+}
+
+static const struct erg_mpi_module *load(const struct abi *abi, void *library)
+{
+    char path[PATH_MAX];
+    void *handle = *erg_install_path(path, abi->module) ? dlopen(path, RTLD_NOW) : NULL;
+    const struct erg_mpi_module *module = handle ? dlsym(handle, "erg_mpi_module") : NULL;
+
+    if (!module) {
+        const char *cause = dlerror();
+
+        erg_note(ERG_NOTE_UNAVAILABLE, "MPI",
+                 "Ergon has no module for %s (%s); build it with that MPI's compiler in "
+                 "ERGON_MPI_COMPILERS",
+                 abi->title, cause ? cause : "its install was not found");
+        return NULL;
+    }
+    const char *lacking = module->bind(look_up, library);
+    if (lacking)
+        erg_note(ERG_NOTE_UNAVAILABLE, "MPI", "this %s is too old to be measured: it has no %s",
+                 abi->title, lacking);
+    return lacking ? NULL : module;
+}
+
+const struct erg_mpi_module *erg_mpi_module_for(void *library)
+{
+    static void *measured;
+    void *identity = erg_loaded_symbol(library, "PMPI_Comm_rank"), *first = NULL;
+    struct erg_loaded object = {.path = "the program's MPI library"};
+    const struct abi *abi = NULL;
+
+    if (erg_loaded_by_address(identity, &object))
+        abi = abi_of(library, &object);
+    else
+        erg_loaded_by_address(erg_loaded_symbol(library, "MPI_Init"), &object);
+    if (!abi) {
+        erg_note(ERG_NOTE_UNAVAILABLE, "MPI", "%s has neither Open MPI's nor MPICH's ABI",
+                 object.path);
+        return NULL;
+    }
+    if (!__atomic_compare_exchange_n(&measured, &first, identity, false, __ATOMIC_RELAXED,
+                                     __ATOMIC_RELAXED) &&
+        first != identity) {
+        erg_note(ERG_NOTE_UNAVAILABLE, "MPI", "%s is the second MPI library of this process",
+                 object.path);
+        return NULL;
+    }
+    return load(abi, library);
+}
