@@ -47,13 +47,12 @@ static void add_count(struct line *line, int64_t count, const char *noun, const 
 static void add_bytes(struct line *line, const char *before, int64_t bytes)
 {
     static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
-    double amount = (double)bytes;
     size_t unit = 0;
 
-    for (; amount >= 1024; amount /= 1024)
+    for (int64_t rest = bytes; rest >= 1024; rest /= 1024)
         unit++;
     if (bytes != ERG_UNKNOWN)
-        add(line, "%s%.4g %s", before, amount, units[unit]);
+        add(line, "%s%.4g %s", before, (double)bytes / (double)(1LL << 10 * unit), units[unit]);
 }
 
 /* Prints the line, unless it is empty, and empties it. */

@@ -47,7 +47,7 @@ static void decode_intel(erg_cpuid *cpuid, struct list *list)
         for (size_t page = 0; type > 0 && type < ERG_COUNT(types) && page < ERG_COUNT(pages);
              page++) {
             if (registers[EBX] >> page & 1)
-                add(list, (struct erg_tlb){bits(registers[EDX], 5, 3), types[type], pages[page],
+                add(list, (struct erg_tlb){types[type], bits(registers[EDX], 5, 3), pages[page],
                                            ways * sets, ways});
         }
     }
@@ -85,9 +85,9 @@ static void decode_amd(erg_cpuid *cpuid, struct list *list)
         for (int which = EBX; which >= EAX; which--) {
             int page = which == EBX ? 4 << 10 : 2 << 20;
 
-            add_amd(list, (struct erg_tlb){level, "data", page, 0, 0}, registers[which] >> 16,
+            add_amd(list, (struct erg_tlb){"data", level, page, 0, 0}, registers[which] >> 16,
                     scale);
-            add_amd(list, (struct erg_tlb){level, "instruction", page, 0, 0}, registers[which],
+            add_amd(list, (struct erg_tlb){"instruction", level, page, 0, 0}, registers[which],
                     scale);
         }
     }

@@ -10,9 +10,8 @@ enum {
 
 /* A TLB that holds pages of several sizes appears once for each. */
 struct erg_tlb {
-    int level;
     const char *type; /* "data", "instruction" or "unified" */
-    int page_bytes, entries;
+    int level, page_bytes, entries;
     int ways; /* as many as entries if it is fully associative; 0 if unknown */
 };
 

@@ -36,9 +36,9 @@ static void tlbs_of_zen(void **state)
     (void)state;
     processor = zen;
     assert_int_equal(erg_tlbs_decode(fake_cpuid, tlbs), 8);
-    expect(&tlbs[0], (struct erg_tlb){1, "data", 4096, 64, 64});
-    expect(&tlbs[4], (struct erg_tlb){2, "data", 4096, 1536, 6});
-    expect(&tlbs[7], (struct erg_tlb){2, "instruction", 2 << 20, 1024, 8});
+    expect(&tlbs[0], (struct erg_tlb){"data", 1, 4096, 64, 64});
+    expect(&tlbs[4], (struct erg_tlb){"data", 2, 4096, 1536, 6});
+    expect(&tlbs[7], (struct erg_tlb){"instruction", 2, 2 << 20, 1024, 8});
 }
 
 static void tlbs_of_intel(void **state)
@@ -52,8 +52,8 @@ static void tlbs_of_intel(void **state)
     (void)state;
     processor = made_up;
     assert_int_equal(erg_tlbs_decode(fake_cpuid, tlbs), 3);
-    expect(&tlbs[0], (struct erg_tlb){1, "instruction", 4096, 256, 8});
-    expect(&tlbs[2], (struct erg_tlb){2, "unified", 1 << 30, 1024, 8});
+    expect(&tlbs[0], (struct erg_tlb){"instruction", 1, 4096, 256, 8});
+    expect(&tlbs[2], (struct erg_tlb){"unified", 2, 1 << 30, 1024, 8});
     processor = &made_up[3];
     assert_int_equal(erg_tlbs_decode(fake_cpuid, tlbs), 0);
 }

@@ -44,7 +44,8 @@ def two_sockets(cpuinfo="processor : 0"):
         siblings = f"{0x11 << core:x}"
         files.update({f"{system}/cpu/cpu{cpu}/{name}": text for name, text in {
             "topology/physical_package_id": socket, "topology/core_id": core,
-            "topology/thread_siblings": siblings, "topology/core_siblings": f"{0x33 << 2 * socket:x}",
+            "topology/thread_siblings": siblings,
+            "topology/core_siblings": f"{0x33 << 2 * socket:x}",
             "cpufreq/cpuinfo_min_freq": 800000, "cpufreq/cpuinfo_max_freq": 3400000,
             "cache/index0/level": 1, "cache/index0/type": "Data", "cache/index0/size": "64K",
             "cache/index0/coherency_line_size": 64, "cache/index0/number_of_sets": 256,
