@@ -64,6 +64,12 @@ struct erg_source {
      */
     ergon_status_t (*probe)(struct erg_error *error);
 
+    /*
+     * Optional, for perf: whether a bare name is surely the source's, so that no definitions need
+     * be read. Such a source's names carry no prefix, and find and list run even when it is off.
+     */
+    bool (*claims)(const char *name);
+
     /* Returns false as soon as visit does. */
     bool (*list)(erg_event_visitor *visit, void *context);
     bool (*list_qualifiers)(const char *name, erg_event_visitor *visit, void *context);
@@ -106,6 +112,10 @@ static inline void erg_counter_unavailable(struct erg_counter *counter, const ch
 {
     counter->sample = (struct erg_sample){.quality = ERG_UNAVAILABLE, .cause = cause};
 }
+
+/* The general lean reads, for a shortcut that meets anything out of the ordinary. */
+ergon_status_t erg_set_general_read(struct erg_set *set, long long *values);
+ergon_status_t erg_set_general_accumulate(struct erg_set *set, long long *values);
 
 /* Calls the set's overflow handler. ucontext is a signal handler's third argument, or NULL. */
 void erg_counter_overflowed(struct erg_counter *counter, void *ucontext);

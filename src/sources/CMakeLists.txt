@@ -1,1 +1,2 @@
+include_directories(SYSTEM ${PFM_INCLUDE_DIR})
 ergon_layer(sources ENGINE)

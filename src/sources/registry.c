@@ -3,6 +3,8 @@
 
 /* clang-format off */
 #define SOURCES(X) \
+    X(perf_event) \
+    X(perf_event_uncore) \
     /* the end */
 /* clang-format on */
 
