@@ -4,5 +4,6 @@
 
 int erg_command_config(int argc, char **argv);
 int erg_command_hardware(int argc, char **argv);
+int erg_command_power(int argc, char **argv);
 
 #endif

@@ -37,6 +37,7 @@ struct erg_energy_domain {
     double joules; /* since opening. Never falls. Not to be shown while the state is unavailable */
     enum erg_energy_state state;
     const char *cause; /* why it is unavailable, with the remedy; else "" */
+    bool is_broken;    /* unavailable, and not merely because it has yet to advance */
 };
 
 struct erg_energy_meter;

@@ -2,9 +2,37 @@
 #include "counters/source.h"
 
 /* clang-format off */
+#ifdef ERG_HAVE_MICACCESS
+#define MICACCESS(X) X(micaccess)
+#else
+#define MICACCESS(X)
+#endif
+#ifdef ERG_HAVE_EMON
+#define EMON(X) X(emon)
+#else
+#define EMON(X)
+#endif
+
 #define SOURCES(X) \
     X(perf_event) \
     X(perf_event_uncore) \
+    X(energy) \
+    X(rapl) \
+    X(powercap) \
+    X(cray) \
+    X(hwmon) \
+    X(cpufreq) \
+    X(net) \
+    X(infiniband) \
+    X(cxi) \
+    X(gpcdr) \
+    X(io) \
+    X(lustre) \
+    X(memory) \
+    X(stealtime) \
+    X(micras) \
+    MICACCESS(X) \
+    EMON(X) \
     /* the end */
 /* clang-format on */
 

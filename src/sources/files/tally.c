@@ -1,0 +1,91 @@
+#include "sources/files/tally.h"
+
+/* A sensor may be this far behind the clock. A replayed one is given far more. */
+#define LAG_S 1.0
+#define REPLAYED_LAG_S 10.0
+#define REPLAYED_SPEEDUP 4.0
+
+/* A pause shorter than this is never blamed for a missed wrap, however small the range. */
+#define SHORT_PAUSE_S 30.0
+
+static double seconds(uint64_t ns)
+{
+    return 1e-9 * (double)(int64_t)ns;
+}
+
+static bool is_plausible(const struct erg_tally *tally, uint64_t step, uint64_t now_ns)
+{
+    double time = seconds(now_ns - tally->changed_ns);
+
+    time = tally->is_replayed ? REPLAYED_SPEEDUP * time + REPLAYED_LAG_S : time + LAG_S;
+    return (double)step <= tally->most_rate * time;
+}
+
+static bool may_have_missed_a_wrap(const struct erg_tally *tally, uint64_t now_ns)
+{
+    double pause = seconds(now_ns - tally->read_ns);
+
+    return pause > SHORT_PAUSE_S && tally->range && pause * tally->most_rate > (double)tally->range;
+}
+
+static const char *advance(struct erg_tally *tally, uint64_t reading, uint64_t now_ns)
+{
+    uint64_t step = reading - tally->last;
+    bool fell = reading < tally->last;
+
+    if (fell && (!tally->range || tally->last > tally->range))
+        return "was reset while it was being measured";
+    if (fell)
+        step += tally->range;
+    if (tally->most_rate > 0) {
+        if (may_have_missed_a_wrap(tally, now_ns))
+            return "went unread for so long that it may have wrapped unseen";
+        if (!is_plausible(tally, step, now_ns))
+            return fell ? "made an implausible jump backwards: too far for a wrap, so it was reset"
+                        : "made an implausible jump: more than the hardware can use in that time";
+    }
+    tally->total += step;
+    return NULL;
+}
+
+static void doubt_standstill(struct erg_tally *tally, uint64_t now_ns)
+{
+    bool is_stuck = seconds(now_ns - tally->changed_ns) > LAG_S;
+
+    tally->quality = is_stuck ? ERG_UNAVAILABLE : ERG_ESTIMATED;
+    tally->doubt = is_stuck ? "never advanced: it is stuck, as in many virtual machines"
+                            : "has not advanced yet";
+}
+
+void erg_tally_take(struct erg_tally *tally, uint64_t reading, uint64_t now_ns)
+{
+    if (tally->is_lost)
+        return;
+    tally->doubt = tally->has_begun ? advance(tally, reading, now_ns) : NULL;
+    tally->is_lost = tally->doubt != NULL;
+    tally->quality = tally->is_lost ? ERG_UNAVAILABLE : ERG_MEASURED;
+    if (!tally->has_begun || reading != tally->last)
+        tally->changed_ns = now_ns;
+    tally->has_begun = true;
+    tally->last = reading;
+    tally->read_ns = now_ns;
+    if (tally->must_advance && tally->total == 0 && !tally->is_lost)
+        doubt_standstill(tally, now_ns);
+}
+
+void erg_tally_begin_again(struct erg_tally *tally)
+{
+    tally->has_begun = tally->is_lost = false;
+    tally->total = 0;
+    tally->quality = ERG_MEASURED;
+}
+
+void erg_tally_demand_polls(const struct erg_tally *tally, unsigned *poll_ms)
+{
+    if (!tally->range || tally->most_rate <= 0)
+        return;
+    double quarter_turn_ms = 250.0 * (double)tally->range / tally->most_rate;
+    unsigned ms = (unsigned)ERG_MIN(ERG_MAX(quarter_turn_ms, 10), tally->is_replayed ? 100 : 60000);
+    if (*poll_ms == 0 || ms < *poll_ms)
+        *poll_ms = ms;
+}
