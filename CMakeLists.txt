@@ -13,6 +13,7 @@ include(Toolchain)
 include(Helpers)
 
 add_subdirectory(src)
+add_subdirectory(data)
 add_subdirectory(packaging)
 if(ERGON_TESTS)
   enable_testing()

@@ -223,6 +223,8 @@ static enum shape combine(enum erg_formula_op op, enum shape left, enum shape ri
         return left == ZERO ? right : left;
     if (adds)
         return left == right ? left : OTHER;
+    if (op == ERG_OP_DIVIDE)
+        return right == CONSTANT ? left : OTHER;
     if (op != ERG_OP_MULTIPLY || left == OTHER || right == OTHER)
         return OTHER;
     if (left == WEIGHTED_SUM || right == WEIGHTED_SUM)
@@ -293,7 +295,8 @@ static ergon_status_t finish(const struct parser *parser, const struct erg_formu
     ergon_status_t status = classify(formula, &shape, parser->error);
     if (status != ERGON_OK)
         return status;
-    if (formula->is_integer && shape == WEIGHTED_SUM && find_weights(formula, weights))
+    formula->is_additive = shape == WEIGHTED_SUM;
+    if (formula->is_integer && formula->is_additive && find_weights(formula, weights))
         formula->weights = weights;
     *result = formula;
     return ERGON_OK;

@@ -59,11 +59,9 @@ struct erg_formula {
     const char *const *terms;             /* each name once, in order of first use */
     const struct erg_formula_step *steps; /* in postfix order */
     bool is_integer;                      /* integer terms give an integer, short of overflow */
-    /*
-     * For a plain weighted sum of terms, the weights; otherwise NULL. Only such a formula may be
-     * added up over threads or intervals after it was evaluated.
-     */
-    const int64_t *weights;
+    /* A weighted sum of terms. Only its values may be added up over threads or intervals. */
+    bool is_additive;
+    const int64_t *weights; /* of such a sum, if they are integers; otherwise NULL */
 };
 
 /* Sets *body to the formula that stands for name, or leaves it NULL if name is a plain term. */

@@ -8,19 +8,23 @@
 #define ERG_COUNTERS_METRICS_METRICS_H
 
 #include "base/formula.h"
+#include "counters/definitions.h"
 
-/* The term for elapsed time. A formula that has it is for the report, not for an event set. */
+/* Names that every formula may use: the elapsed time, and one of the constants of cpu.h. */
 #define ERG_METRIC_SECONDS "seconds"
+#define ERG_METRIC_MAX_HZ "max_hz"
 
 struct erg_metric {
     const char *name;
     const char *label, *description, *note, *unit; /* "" where there is none */
     const char *origin;                            /* "FILE:LINE" */
-    /* Its terms are events of sources, never other metrics. There is at least one. */
+    /* Its terms are seconds and at least one event of a source, never other metrics. */
     const struct erg_formula *formula;
+    /* The same, but metrics that are weighted sums stay terms. Results store this one. */
+    const struct erg_formula *over_counts;
     const char *papi_derived; /* "NOT_DERIVED", "DERIVED_ADD", ... */
     const char *papi_postfix; /* "" unless that is "DERIVED_POSTFIX"; Nk is formula->terms[k] */
-    bool needs_seconds;
+    struct erg_derivation derivation; /* the formula, as event sets take it */
 };
 
 /*
@@ -32,8 +36,12 @@ struct erg_metric {
 ergon_status_t erg_metric_find(const char *name, const struct erg_metric **metric,
                                struct erg_error *error);
 
+/* A group's events and metrics as a comma list, or NULL if this CPU has no group of that name. */
+const char *erg_metric_group(const char *name);
+
 enum erg_metric_list {
     ERG_METRICS_ALL,      /* every preset, then every other metric, defined for this CPU or not */
+    ERG_METRICS_GROUPS,   /* this CPU's */
     ERG_METRICS_PAPI_USER /* this CPU's part of PAPI_USER_EVENTS_FILE, in the file's order */
 };
 
