@@ -1,0 +1,60 @@
+#include "counters/event_files/json.h"
+
+#include <dlfcn.h>
+#include <jansson.h>
+
+#include "base/text.h"
+
+static struct {
+    __typeof__(json_loads) *loads;
+    __typeof__(json_object_get) *object_get;
+    __typeof__(json_array_get) *array_get;
+    __typeof__(json_string_value) *string_value;
+    __typeof__(json_integer_value) *integer_value;
+} jansson;
+
+static bool load_jansson(void)
+{
+    if (jansson.integer_value)
+        return true;
+    void *library = dlopen("libjansson.so.4", RTLD_LAZY | RTLD_LOCAL);
+
+#define BIND(name) (jansson.name = dlsym(library, "json_" #name))
+    return library && BIND(loads) && BIND(object_get) && BIND(array_get) && BIND(string_value) &&
+           BIND(integer_value);
+#undef BIND
+}
+
+ergon_status_t erg_json_parse_events(const char *text, const char *path, json_t **events,
+                                     struct erg_error *error)
+{
+    json_error_t problem;
+
+    if (!load_jansson())
+        return erg_fail(error, ERGON_UNAVAILABLE, "reading %s needs Jansson (libjansson.so.4)",
+                        path);
+    json_t *root = jansson.loads(text, 0, &problem);
+    if (!root)
+        return erg_fail(error, ERGON_INVALID, "%s:%d: %s", path, problem.line, problem.text);
+    *events = json_is_array(root) ? root : jansson.object_get(root, "Events");
+    if (!json_is_array(*events))
+        *events = NULL;
+    return ERGON_OK;
+}
+
+const json_t *erg_json_at(const json_t *array, size_t index)
+{
+    return array ? jansson.array_get(array, index) : NULL;
+}
+
+const char *erg_json_text(const json_t *object, const char *key, char scratch[24])
+{
+    const json_t *member = object ? jansson.object_get(object, key) : NULL;
+
+    if (!member || json_is_null(member))
+        return NULL;
+    if (!json_is_integer(member))
+        return json_is_string(member) ? jansson.string_value(member) : "?";
+    erg_format(scratch, 24, "%" JSON_INTEGER_FORMAT, jansson.integer_value(member));
+    return scratch;
+}
