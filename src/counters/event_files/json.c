@@ -1,9 +1,10 @@
 #include "counters/event_files/json.h"
 
+#include "base/text.h"
+
+#if __has_include(<jansson.h>)
 #include <dlfcn.h>
 #include <jansson.h>
-
-#include "base/text.h"
 
 static struct {
     __typeof__(json_loads) *loads;
@@ -58,3 +59,27 @@ const char *erg_json_text(const json_t *object, const char *key, char scratch[24
     erg_format(scratch, 24, "%" JSON_INTEGER_FORMAT, jansson.integer_value(member));
     return scratch;
 }
+
+#else
+
+ergon_status_t erg_json_parse_events(const char *text, const char *path, struct json_t **events,
+                                     struct erg_error *error)
+{
+    (void)text, (void)events;
+    return erg_fail(error, ERGON_UNAVAILABLE, "reading %s needs a build with Jansson's header",
+                    path);
+}
+
+const struct json_t *erg_json_at(const struct json_t *array, size_t index)
+{
+    (void)array, (void)index;
+    return NULL;
+}
+
+const char *erg_json_text(const struct json_t *object, const char *key, char scratch[24])
+{
+    (void)object, (void)key, (void)scratch;
+    return NULL;
+}
+
+#endif
