@@ -114,6 +114,17 @@ static bool read_definition(struct reader *reader, char *text)
     return false;
 }
 
+static bool starts_with_operator(const char *text)
+{
+    return strchr("+-*/", *text);
+}
+
+static bool can_continue(const struct reader *reader, const char *text)
+{
+    return reader->current &&
+           (reader->open_text == reader->current->text || !starts_with_operator(text));
+}
+
 /* The text to continue ends earlier in the same buffer, so the two are joined in place. */
 static void continue_text(struct reader *reader, const char *text)
 {
@@ -127,9 +138,10 @@ static void continue_text(struct reader *reader, const char *text)
 /* The line may have been meant to continue a formula, whose first part alone would be wrong. */
 static void reject_line(struct reader *reader, const char *text)
 {
-    if (reader->current && reader->open_text == reader->current->text && strchr("+-*/", *text)) {
+    if (reader->current && starts_with_operator(text)) {
         erg_catalog_spoil(reader->catalog, reader->current,
-                          "line %u must be indented to continue the formula", reader->line);
+                          "line %u must be indented and follow the formula to continue it",
+                          reader->line);
         reader->current = NULL;
     } else {
         erg_say("%s:%u: expected NAME = FORMULA at '%.40s'", reader->file, reader->line, text);
@@ -162,7 +174,7 @@ void erg_read_metric_file(struct erg_catalog *catalog, char *text, const char *f
             has_section = read_section(&reader, start);
         else if (!*start || read_attribute(&reader, start) || read_definition(&reader, start))
             continue;
-        else if (start != line && reader.open_text)
+        else if (start != line && can_continue(&reader, start))
             continue_text(&reader, start);
         else
             reject_line(&reader, start);
