@@ -1,0 +1,425 @@
+#include "recorder.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "base/memory.h"
+#include "listeners.h"
+#include "lock.h"
+#include "numbers.h"
+#include "select.h"
+#include "threads.h"
+
+enum {
+    CHUNKS = 32,
+    FIRST_CHUNK = 4096, /* each further one is twice as large */
+    HUGE_PAGE = 2 << 20
+};
+
+/* One writer at a time, who takes the recorder's mutex for all but appending within a chunk. */
+struct erg_sde_lane {
+    char *free;
+    size_t room; /* bytes after free */
+    size_t element_size;
+    uint64_t count;
+    uint64_t epoch; /* the lane is empty unless this is the recorder's */
+    struct erg_sde_entry *entry;
+    struct erg_sde_recorder *recorder;
+    bool is_busy; /* of the shared lane */
+    unsigned used_chunks;
+    struct erg_sde_lane *next;
+    char *chunks[CHUNKS]; /* an element is never split, so the first few may be skipped */
+};
+
+struct erg_sde_recorder {
+    uint64_t epoch;         /* a reset starts the next */
+    uint64_t crowded_epoch; /* the last in which two threads met */
+    uint64_t earlier[2];    /* elements before this epoch, at the epoch's parity */
+    size_t element_size;
+    int type;
+    erg_sde_compare *compare;
+    struct erg_sde_lane *shared, *last; /* the ends of the list of lanes */
+    struct erg_sde_mutex lock;
+};
+
+static size_t chunk_size(unsigned chunk)
+{
+    return (size_t)FIRST_CHUNK << chunk;
+}
+
+static struct erg_sde_lane *add_lane(struct erg_sde_entry *entry, struct erg_sde_recorder *recorder)
+{
+    struct erg_sde_lane *lane = erg_sde_alloc(sizeof *lane, ERG_SDE_LINE);
+
+    if (!lane)
+        return NULL;
+    lane->entry = entry;
+    lane->recorder = recorder;
+    ERG_PUBLISH(*(recorder->last ? &recorder->last->next : &recorder->shared), lane);
+    return recorder->last = lane;
+}
+
+static void start_epoch(struct erg_sde_recorder *recorder)
+{
+    uint64_t next = recorder->epoch + 1;
+
+    ERG_PUBLISH(recorder->earlier[next % 2], erg_sde_recorder_total(recorder));
+    ERG_PUBLISH(recorder->epoch, next);
+}
+
+bool erg_sde_recorder_start(struct erg_sde_entry *entry, size_t element_size,
+                            erg_sde_compare *compare)
+{
+    struct erg_sde_recorder *recorder = entry->recorder;
+
+    if (!recorder) {
+        recorder = erg_sde_alloc(sizeof *recorder, ERG_SDE_LINE);
+        if (!recorder || !add_lane(entry, recorder))
+            return false;
+        erg_sde_mutex_init(&recorder->lock);
+        ERG_PUBLISH(entry->recorder, recorder);
+    }
+    pthread_mutex_lock(&recorder->lock.mutex);
+    start_epoch(recorder);
+    ERG_STORE(recorder->element_size, element_size);
+    ERG_STORE(recorder->type, erg_sde_element_type(compare, element_size));
+    recorder->compare = compare;
+    pthread_mutex_unlock(&recorder->lock.mutex);
+    return true;
+}
+
+void erg_sde_recorder_release(struct erg_sde_recorder *recorder)
+{
+    pthread_mutex_lock(&recorder->lock.mutex);
+    start_epoch(recorder);
+    /* The chunks stay mapped: another thread may be in the middle of a last append. */
+    for (struct erg_sde_lane *lane = recorder->shared; lane; lane = lane->next) {
+        for (unsigned i = 0; i < CHUNKS; i++) {
+            if (lane->chunks[i])
+                madvise(lane->chunks[i], chunk_size(i), MADV_DONTNEED);
+        }
+    }
+    pthread_mutex_unlock(&recorder->lock.mutex);
+}
+
+void erg_sde_recorder_drop_comparison(struct erg_sde_recorder *recorder)
+{
+    pthread_mutex_lock(&recorder->lock.mutex);
+    recorder->compare = NULL;
+    pthread_mutex_unlock(&recorder->lock.mutex);
+}
+
+size_t erg_sde_recorder_element_size(const struct erg_sde_recorder *recorder)
+{
+    return ERG_LOAD(recorder->element_size);
+}
+
+int erg_sde_recorder_type(const struct erg_sde_recorder *recorder)
+{
+    return ERG_LOAD(recorder->type);
+}
+
+/* Writing */
+
+static char *map_chunk(size_t size)
+{
+    char *chunk = erg_pages_alloc(size);
+    int saved = errno;
+
+    /* Page faults would otherwise cost more than the recording. */
+    if (chunk && size > HUGE_PAGE)
+        madvise(chunk, size, MADV_HUGEPAGE);
+    errno = saved;
+    return chunk;
+}
+
+static bool make_room(struct erg_sde_lane *lane)
+{
+    const struct erg_sde_recorder *recorder = lane->recorder;
+
+    if (lane->epoch != recorder->epoch) {
+        lane->element_size = recorder->element_size;
+        lane->room = lane->used_chunks = 0;
+        ERG_STORE(lane->count, 0);
+        ERG_PUBLISH(lane->epoch, recorder->epoch);
+    }
+    for (unsigned i = lane->used_chunks; lane->room < lane->element_size; i++) {
+        if (i == CHUNKS)
+            return false;
+        if (chunk_size(i) < lane->element_size)
+            continue;
+        if (!lane->chunks[i])
+            lane->chunks[i] = map_chunk(chunk_size(i));
+        if (!lane->chunks[i])
+            return false;
+        lane->free = lane->chunks[i];
+        lane->room = chunk_size(i);
+        lane->used_chunks = i + 1;
+    }
+    return true;
+}
+
+ERG_INLINE bool fits(const struct erg_sde_lane *lane, uint64_t epoch, size_t size)
+{
+    return lane->epoch == epoch && lane->element_size == size && lane->room >= size;
+}
+
+ERG_INLINE void append(struct erg_sde_lane *lane, size_t size, const void *element)
+{
+    char *place = lane->free;
+
+    lane->free = place + size;
+    lane->room -= size;
+    memcpy(place, element, size);
+    ERG_PUBLISH(lane->count, lane->count + 1);
+}
+
+ERG_INLINE bool take_shared_lane(struct erg_sde_recorder *recorder, uint64_t epoch)
+{
+    return ERG_LOAD(recorder->crowded_epoch) != epoch &&
+           !__atomic_test_and_set(&recorder->shared->is_busy, __ATOMIC_ACQUIRE);
+}
+
+static struct erg_sde_lane *my_lane(struct erg_sde_entry *entry, struct erg_sde_recorder *recorder)
+{
+    struct erg_sde_shares *shares = erg_sde_my_shares(entry);
+
+    if (shares && !shares->lane) {
+        pthread_mutex_lock(&recorder->lock.mutex);
+        shares->lane = add_lane(entry, recorder);
+        pthread_mutex_unlock(&recorder->lock.mutex);
+    }
+    return shares ? shares->lane : NULL;
+}
+
+static bool append_slowly(struct erg_sde_lane *lane, uint64_t epoch, size_t size,
+                          const void *element)
+{
+    if (!fits(lane, epoch, size)) {
+        pthread_mutex_lock(&lane->recorder->lock.mutex);
+        bool has_room = make_room(lane) && lane->element_size == size;
+        pthread_mutex_unlock(&lane->recorder->lock.mutex);
+        if (!has_room)
+            return false;
+    }
+    append(lane, size, element);
+    return true;
+}
+
+static bool store(struct erg_sde_entry *entry, struct erg_sde_recorder *recorder, size_t size,
+                  const void *element)
+{
+    uint64_t epoch = ERG_LOAD(recorder->epoch);
+
+    if (take_shared_lane(recorder, epoch)) {
+        bool is_stored = append_slowly(recorder->shared, epoch, size, element);
+
+        ERG_PUBLISH(recorder->shared->is_busy, false);
+        return is_stored;
+    }
+    if (ERG_LOAD(recorder->crowded_epoch) < epoch)
+        ERG_STORE(recorder->crowded_epoch, epoch);
+    struct erg_sde_lane *lane = my_lane(entry, recorder);
+
+    return lane && append_slowly(lane, epoch, size, element);
+}
+
+ERG_NOINLINE static int record_slowly(void *handle, size_t size, const void *element)
+{
+    int result;
+    struct erg_sde_entry *entry = erg_sde_target(handle, ERG_SDE_RECORDER, &result);
+
+    if (!entry)
+        return result;
+    struct erg_sde_recorder *recorder = entry->recorder;
+    int type = erg_sde_recorder_type(recorder);
+
+    if (!element)
+        return erg_sde_fail(SDE_EINVAL, "the element for %s is NULL", entry->name);
+    if (size != erg_sde_recorder_element_size(recorder))
+        return erg_sde_fail(SDE_EINVAL, "the elements of %s have %zu bytes, not %zu", entry->name,
+                            erg_sde_recorder_element_size(recorder), size);
+    if (!store(entry, recorder, size, element))
+        return erg_sde_fail(SDE_ENOMEM, "no memory to record in %s", entry->name);
+    if (type != ERG_SDE_OPAQUE && ERG_LOAD(entry->ears))
+        erg_sde_tell_listeners(entry, erg_sde_number_in(element, type), erg_sde_type_is_real(type));
+    return SDE_OK;
+}
+
+ERG_INLINE bool record_in_own_lane(void *handle, size_t size, const void *element)
+{
+    uint32_t index = erg_sde_handle_index(handle);
+    struct erg_sde_lane *lane =
+        index < erg_sde_thread.share_count ? erg_sde_thread.shares[index].lane : NULL;
+
+    /* A lane of its own reaches the present epoch only once the recorder is crowded. */
+    if (!lane || ERG_LOAD(lane->entry->open_handle) != (uintptr_t)handle ||
+        !fits(lane, ERG_LOAD(lane->recorder->epoch), size))
+        return false;
+    append(lane, size, element);
+    return true;
+}
+
+ERG_INLINE bool record_in_shared_lane(void *handle, size_t size, const void *element)
+{
+    struct erg_sde_entry *entry = erg_sde_entry_at(erg_sde_handle_index(handle));
+
+    if (!entry || ERG_ACQUIRE(entry->open_handle) != (uintptr_t)handle)
+        return false;
+    struct erg_sde_lane *lane = entry->recorder->shared;
+    uint64_t epoch = ERG_LOAD(entry->recorder->epoch);
+
+    if (!take_shared_lane(entry->recorder, epoch))
+        return false;
+    bool has_room = fits(lane, epoch, size);
+
+    if (has_room)
+        append(lane, size, element);
+    ERG_PUBLISH(lane->is_busy, false);
+    return has_room;
+}
+
+ERG_INLINE int record(void *handle, size_t size, const void *element)
+{
+    if (ERG_LIKELY(erg_sde_handle_is(handle, ERG_SDE_RECORDER) && element &&
+                   (record_in_own_lane(handle, size, element) ||
+                    record_in_shared_lane(handle, size, element))))
+        return SDE_OK;
+    return record_slowly(handle, size, element);
+}
+
+ERG_NOINLINE static int record_any_size(void *handle, size_t size, const void *element)
+{
+    return record(handle, size, element);
+}
+
+int papi_sde_record(void *handle, size_t size, const void *element)
+{
+    /* With the size known, copying is one move and the fast path calls nothing. */
+    if (size == sizeof(uint64_t))
+        return record(handle, sizeof(uint64_t), element);
+    if (size == sizeof(uint32_t))
+        return record(handle, sizeof(uint32_t), element);
+    return record_any_size(handle, size, element);
+}
+
+int papi_sde_reset_recorder(void *handle)
+{
+    int result;
+    struct erg_sde_entry *entry = erg_sde_target(handle, ERG_SDE_RECORDER, &result);
+
+    if (entry) {
+        pthread_mutex_lock(&entry->recorder->lock.mutex);
+        start_epoch(entry->recorder);
+        pthread_mutex_unlock(&entry->recorder->lock.mutex);
+    }
+    return result;
+}
+
+/* Reading */
+
+static uint64_t lane_count(const struct erg_sde_lane *lane)
+{
+    bool is_current = ERG_ACQUIRE(lane->epoch) == ERG_LOAD(lane->recorder->epoch);
+
+    return is_current ? ERG_ACQUIRE(lane->count) : 0;
+}
+
+uint64_t erg_sde_recorder_count(const struct erg_sde_recorder *recorder)
+{
+    uint64_t count = 0;
+
+    for (const struct erg_sde_lane *lane = recorder->shared; lane; lane = ERG_ACQUIRE(lane->next))
+        count += lane_count(lane);
+    return count;
+}
+
+uint64_t erg_sde_recorder_total(const struct erg_sde_recorder *recorder)
+{
+    for (;;) {
+        uint64_t epoch = ERG_ACQUIRE(recorder->epoch);
+        uint64_t total = ERG_ACQUIRE(recorder->earlier[epoch % 2]);
+
+        total += erg_sde_recorder_count(recorder);
+        if (ERG_ACQUIRE(recorder->epoch) == epoch)
+            return total;
+    }
+}
+
+/* The elements so far. They stay as they are until end_reading, though more may follow them. */
+static bool begin_reading(struct erg_sde_recorder *recorder, struct erg_sde_series *series)
+{
+    pthread_mutex_lock(&recorder->lock.mutex);
+    *series = (struct erg_sde_series){.element_size = recorder->element_size};
+    for (const struct erg_sde_lane *lane = recorder->shared; lane; lane = lane->next)
+        series->run_room += CHUNKS;
+    series->runs = erg_pages_alloc(series->run_room * sizeof *series->runs);
+    for (struct erg_sde_lane *lane = recorder->shared; lane && series->runs; lane = lane->next) {
+        size_t left = lane_count(lane);
+
+        series->count += left;
+        for (unsigned i = 0; left; i++) {
+            size_t count = ERG_MIN(left, chunk_size(i) / series->element_size);
+
+            if (count)
+                series->runs[series->run_count++] = (struct erg_sde_run){lane->chunks[i], count};
+            left -= count;
+        }
+    }
+    return series->runs != NULL;
+}
+
+static void end_reading(struct erg_sde_recorder *recorder, struct erg_sde_series *series)
+{
+    erg_pages_free(series->runs, series->run_room * sizeof *series->runs);
+    pthread_mutex_unlock(&recorder->lock.mutex);
+}
+
+void *erg_sde_recorder_copy(struct erg_sde_recorder *recorder)
+{
+    struct erg_sde_series series;
+
+    /* malloc comes first, since it may record here itself; what arrives meanwhile is left out. */
+    size_t room = erg_sde_recorder_count(recorder) * erg_sde_recorder_element_size(recorder);
+    char *copy = calloc(ERG_MAX(room, 1), 1), *end = copy;
+
+    if (!copy)
+        return NULL;
+    bool is_read = begin_reading(recorder, &series);
+
+    for (size_t i = 0; i < series.run_count; i++) {
+        size_t size = ERG_MIN(series.runs[i].count * series.element_size, room);
+
+        end = mempcpy(end, series.runs[i].first, size);
+        room -= size;
+    }
+    end_reading(recorder, &series);
+    if (is_read)
+        return copy;
+    free(copy);
+    return NULL;
+}
+
+const char *erg_sde_recorder_quantile(struct erg_sde_recorder *recorder, int percent, void *element)
+{
+    struct erg_sde_series series;
+    const char *cause = "there is no memory to find it";
+
+    if (begin_reading(recorder, &series) && !series.count) {
+        cause = "nothing has been recorded";
+    } else if (!recorder->compare) {
+        cause = "the library that compares the elements has been unloaded";
+    } else if (series.runs) {
+        size_t rank = ERG_MIN(series.count * percent / 100, series.count - 1);
+        const void *found = erg_sde_select(&series, rank, recorder->compare);
+
+        if (found) {
+            memcpy(element, found, series.element_size);
+            cause = NULL;
+        }
+    }
+    end_reading(recorder, &series);
+    return cause;
+}
