@@ -65,8 +65,9 @@ def defined(env):
     every = names(env, "all")
     rows, messages = probe(env, "show", *every)
     metrics = dict(zip(every, map(parse, rows)))
-    assert not messages
-    assert [m.error for m in metrics.values() if m.status not in (OK, UNAVAILABLE)] == []
+    assert not messages, messages
+    errors = [m.error for m in metrics.values() if m.status not in (OK, UNAVAILABLE)]
+    assert not errors, errors
     return {name: metric for name, metric in metrics.items() if metric.status == OK}
 
 
@@ -80,7 +81,8 @@ def encode(metrics, cpu, *encoder):
     terms = sorted({term for metric in metrics.values() for term in metric.weights} - KERNEL_EVENTS)
     codes = dict(zip(terms, run(*encoder, *terms, env={"LIBPFM_FORCE_PMU": cpu}).stdout.split()))
     assert len(codes) == len(terms) > 10
-    assert [term for term, code in codes.items() if code == "-"] == []
+    unknown = [term for term, code in codes.items() if code == "-"]
+    assert not unknown, unknown
     return {term: int(code, 16) for term, code in codes.items()}
 
 
