@@ -12,7 +12,7 @@ ARM = "arm_ac53 arm_ac57 arm_n1 arm_v1 arm_v2 arm_a64fx".split()
 POWER = ["power9", "power10"]
 # What the kernel encodes, not libpfm4.
 KERNEL_EVENTS = {"cycles", "instructions", "ref-cycles", "cache-references", "cache-misses",
-                 "uncore_imc/cas_count_read/", "uncore_imc/cas_count_write/"}
+                 "r02a4", "uncore_imc/cas_count_read/", "uncore_imc/cas_count_write/"}
 FIELDS = "formula over_counts derived postfix label description note unit origin".split()
 
 

@@ -4,6 +4,7 @@
  *     metrics_probe show NAME...        metrics_probe list all|groups|user
  *     metrics_probe group NAME          metrics_probe value NAME TERM=INTEGER...
  *     metrics_probe json [NAME]         metrics_probe reread VARIABLE VALUE NAME
+ *     metrics_probe resolve NAME...
  *
  * TEST_CPU stands in for libpfm4's name of the CPU, which on this architecture it may not know.
  */
@@ -56,6 +57,15 @@ static void show(const char *name)
         field(metric->derivation.terms[i]);
         printf("\t%" PRId64, metric->formula->weights ? metric->formula->weights[i] : 0);
     }
+    puts("");
+}
+
+static void resolve(const char *name)
+{
+    struct erg_event event;
+    struct erg_error error;
+
+    field(erg_event_resolve(name, &event, &error) == ERGON_OK ? name : error.text);
     puts("");
 }
 
@@ -129,6 +139,9 @@ int main(int count, char **words)
     if (strcmp(command, "show") == 0) {
         for (int i = 2; i < count; i++)
             show(words[i]);
+    } else if (strcmp(command, "resolve") == 0) {
+        for (int i = 2; i < count; i++)
+            resolve(words[i]);
     } else if (strcmp(command, "json") == 0) {
         erg_file_events_visit(words[2], show_file_event, NULL);
     } else if (strcmp(command, "list") == 0 && count == 3) {

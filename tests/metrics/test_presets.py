@@ -56,6 +56,7 @@ def test_definitions_compile_and_groups_have_figures(cpu):
 @pytest.mark.parametrize("cpu", INTEL)
 def test_intel_encodings(cpu):
     metrics, codes = forced(cpu)
+    assert [term for term, code in codes.items() if not code & 0xFF] == []
     skylake_or_older = INTEL.index(cpu) <= INTEL.index("clx")
     expected = {"PAPI_L1_DCM": {0x0151: 1}, "PAPI_L2_TCM": {0x2724: 1}, "PAPI_LD_INS": {0x81D0: 1},
                 "PAPI_TLB_IM": {0x0E11 if cpu == "spr" else 0x0E85: 1},
@@ -89,6 +90,19 @@ def test_amd_encodings(cpu):
                 "PAPI_TLB_DM": {0xF045: 1}, "PAPI_BR_TKN": {0xD1: 1, 0xC2: -1, 0xC4: 1},
                 "PAPI_BR_MSP": {0xC3 if cpu[-1] == "1" else 0x1_0000_00C7: 1}}
     assert {name: coded(metrics[name], codes, EVENT_BITS) for name in expected} == expected
+
+
+@x86
+@pytest.mark.parametrize("cpu", INTEL + AMD + ["snb"])
+def test_the_engine_knows_every_term(cpu):
+    pmus = "sys/bus/event_source/devices"
+    env = {"LIBPFM_FORCE_PMU": cpu, **machine(None, files={
+        f"{pmus}/cpu/type": "4\n", f"{pmus}/uncore_imc_0/type": "12\n",
+        f"{pmus}/uncore_imc_0/cpumask": "0\n", f"{pmus}/uncore_imc_0/format/event": "config:0-7\n",
+        f"{pmus}/uncore_imc_0/events/cas_count_read": "event=4\n",
+        f"{pmus}/uncore_imc_0/events/cas_count_write": "event=5\n"})}
+    metrics = list(defined(env))
+    assert probe(env, "resolve", *metrics)[0] == [["", name] for name in metrics]
 
 
 @pytest.mark.parametrize("smt, slots", [(0, 4000), (1, 3000)])
