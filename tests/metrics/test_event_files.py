@@ -44,6 +44,7 @@ def event(code, name="E", **fields):
     (event("0x0", UMask="0x1", Unit="UBOX", Counter="FIXED"), "uncore_ubox/event=0xff/"),
     (event("0x04", UMask="0xff", Unit="L3PMC"), "amd_l3/event=0x4,umask=0xff/"),
     (event("0x1A0", Unit="cpu_atom"), "cpu_atom/event=0x1a0/"),
+    (event("0x24", Umask="0x27"), "cpu/event=0x24,umask=0x27/"),
     (event(60), "cpu/event=0x3c/")])
 def test_encodings(entry, expected):
     assert events({}, save("e.json", entry), entry["EventName"].lower()) == ([expected], "")

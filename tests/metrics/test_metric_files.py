@@ -30,7 +30,8 @@ def with_file(text, cpu="skx", **options):
 @pytest.mark.parametrize("saved", [
     SAMPLE, SAMPLE.rstrip(), SAMPLE.replace("\n", "\r\n"), SAMPLE.replace("\n", "\r"),
     SAMPLE.replace("  ", "\t"), SAMPLE.replace("\n", "  \n\n"), SAMPLE.encode("utf-8-sig"),
-    SAMPLE.encode("utf-16"), b"\xfe\xff" + SAMPLE.encode("utf-16-be")], ids=lambda _: "")
+    SAMPLE.replace(" ", "\xa0"), SAMPLE.encode("utf-16"),
+    b"\xfe\xff" + SAMPLE.encode("utf-16-be")], ids=lambda _: "")
 def test_sample(saved):
     env = with_file(saved)
     faults = show(env, "FAULTS")
@@ -95,7 +96,8 @@ def test_a_line_that_defines_nothing_is_reported(line):
 
 
 @pytest.mark.parametrize("path, cause", [("missing", "No such file"), ("machine", "no file named"),
-                                         ("/dev/zero", "too large"), ("binary", "is not text")])
+                                         ("/dev/zero", "too large"), ("binary", "is not text"),
+                                         ("/dev/null", "is empty")])
 def test_an_unreadable_file_leaves_the_rest(path, cause):
     write("binary", b"a = b\0")
     metric = show({**machine(), "ERGON_METRICS": path}, "ipc")

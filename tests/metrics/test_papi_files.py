@@ -117,6 +117,11 @@ def test_events_without_a_cpu_line_are_reported():
     assert metric.status == NOT_FOUND and "user.csv:1" in metric.messages
 
 
+def test_a_field_after_the_texts_is_reported():
+    metric = show(user("CPU,perf\nEVENT,e,DERIVED_ADD,a,NOTE,text,b\n"), "e")
+    assert metric.formula == "a" and "user.csv:2: 'b' is ignored" in metric.messages
+
+
 def test_papis_own_table_loads():
     tables = list(Path("/usr/share/papi").glob("**/papi_events.csv"))
     if not tables:

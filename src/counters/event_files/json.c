@@ -5,10 +5,14 @@
 #if __has_include(<jansson.h>)
 #include <dlfcn.h>
 #include <jansson.h>
+#include <strings.h>
 
 static struct {
     __typeof__(json_loads) *loads;
     __typeof__(json_object_get) *object_get;
+    __typeof__(json_object_iter) *object_iter;
+    __typeof__(json_object_iter_next) *object_iter_next;
+    __typeof__(json_object_iter_key) *object_iter_key;
     __typeof__(json_array_get) *array_get;
     __typeof__(json_string_value) *string_value;
     __typeof__(json_integer_value) *integer_value;
@@ -21,9 +25,20 @@ static bool load_jansson(void)
     void *library = dlopen("libjansson.so.4", RTLD_LAZY | RTLD_LOCAL);
 
 #define BIND(name) (jansson.name = dlsym(library, "json_" #name))
-    return library && BIND(loads) && BIND(object_get) && BIND(array_get) && BIND(string_value) &&
-           BIND(integer_value);
+    return library && BIND(loads) && BIND(object_get) && BIND(object_iter) &&
+           BIND(object_iter_next) && BIND(object_iter_key) && BIND(array_get) &&
+           BIND(string_value) && BIND(integer_value);
 #undef BIND
+}
+
+/* Case is ignored: an event whose "Umask" was skipped would count something else. */
+static json_t *member_of(json_t *object, const char *key)
+{
+    for (void *at = jansson.object_iter(object); at; at = jansson.object_iter_next(object, at)) {
+        if (strcasecmp(jansson.object_iter_key(at), key) == 0)
+            return jansson.object_get(object, jansson.object_iter_key(at));
+    }
+    return NULL;
 }
 
 ergon_status_t erg_json_parse_events(const char *text, const char *path, json_t **events,
@@ -37,9 +52,11 @@ ergon_status_t erg_json_parse_events(const char *text, const char *path, json_t 
     json_t *root = jansson.loads(text, 0, &problem);
     if (!root)
         return erg_fail(error, ERGON_INVALID, "%s:%d: %s", path, problem.line, problem.text);
-    *events = json_is_array(root) ? root : jansson.object_get(root, "Events");
+    *events = json_is_array(root) ? root : member_of(root, "Events");
     if (!json_is_array(*events))
         *events = NULL;
+    if (!*events && member_of(root, "EventName"))
+        return erg_fail(error, ERGON_INVALID, "%s: expected an array of events", path);
     return ERGON_OK;
 }
 
@@ -50,7 +67,7 @@ const json_t *erg_json_at(const json_t *array, size_t index)
 
 const char *erg_json_text(const json_t *object, const char *key, char scratch[24])
 {
-    const json_t *member = object ? jansson.object_get(object, key) : NULL;
+    const json_t *member = object ? member_of((json_t *)object, key) : NULL;
 
     if (!member || json_is_null(member))
         return NULL;

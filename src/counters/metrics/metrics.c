@@ -26,7 +26,8 @@ static struct {
     struct name_list lists[ERG_METRICS_PAPI_USER + 1];
     bool has_user_files, is_stale, watches_forks;
     unsigned depth;
-    bool error_has_place; /* of nested metrics, only the outermost and the faulty one are named */
+    /* An error among nested metrics names only this one and the outermost. */
+    const struct erg_definition *faulty;
 } state = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 static void drop_catalog(void)
@@ -52,7 +53,8 @@ static struct erg_catalog *enter(void)
     pthread_mutex_lock(&state.lock);
     if (state.is_stale && (state.has_user_files || erg_catalog_has_user_files()))
         drop_catalog();
-    state.is_stale = state.error_has_place = false;
+    state.is_stale = false;
+    state.faulty = NULL;
     if (!state.catalog) {
         state.has_user_files = erg_catalog_has_user_files();
         state.catalog = erg_catalog_load();
@@ -177,7 +179,7 @@ static ergon_status_t keep(struct erg_definition *definition, struct erg_metric 
 static ergon_status_t malformed(const struct erg_definition *definition, const char *why,
                                 struct erg_error *error)
 {
-    state.error_has_place = true;
+    state.faulty = definition;
     return erg_fail(error, ERGON_INVALID, "%s:%u: %s: %s", definition->section->file,
                     definition->line, definition->name, why);
 }
@@ -188,7 +190,8 @@ static ergon_status_t build(struct erg_definition *definition, const struct erg_
     struct erg_metric metric = {0};
     ergon_status_t status = compile(definition, &metric, error);
 
-    if (status == ERGON_INVALID && (!state.error_has_place || state.depth == 0))
+    if (status == ERGON_INVALID &&
+        (!state.faulty || (state.depth == 0 && state.faulty != definition)))
         return malformed(definition, error->text, error);
     if (status != ERGON_OK)
         return status;

@@ -92,11 +92,14 @@ static char *unquote(char *text)
 
 static void read_texts(struct reader *reader, struct erg_definition *definition, char *field)
 {
-    for (; field; field = next_field(reader)) {
+    for (; field && *field != '#'; field = next_field(reader)) {
         const char **place = text_named(definition, field);
 
         if (place && (field = next_field(reader)))
             *place = unquote(field);
+        else if (!place && erg_catalog_applies(reader->catalog, definition))
+            erg_say("%s:%u: '%.40s' is ignored; a text with commas needs double quotes",
+                    reader->file, reader->line, field);
     }
 }
 

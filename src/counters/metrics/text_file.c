@@ -64,6 +64,23 @@ static bool convert_utf16(struct bytes *bytes, struct erg_arena *arena)
     return to;
 }
 
+/* Text that was copied from a web page has them. */
+static void replace_no_break_spaces(char *text)
+{
+    static const char space[] = "\xc2\xa0";
+    char *to = strstr(text, space);
+
+    if (!to)
+        return;
+    for (const char *from = to; *from; to++) {
+        bool is_space = erg_starts_with(from, space);
+
+        *to = (char)(is_space ? ' ' : *from);
+        from += is_space ? strlen(space) : 1;
+    }
+    *to = '\0';
+}
+
 ergon_status_t erg_load_text(const char *path, struct erg_arena *arena, char **text,
                              struct erg_error *error)
 {
@@ -83,7 +100,8 @@ ergon_status_t erg_load_text(const char *path, struct erg_arena *arena, char **t
     if (strlen(bytes.data) != bytes.size)
         return erg_fail(error, ERGON_INVALID, "%s is not text; save it as UTF-8", path);
     *text = bytes.data + (erg_starts_with(bytes.data, utf8_mark) ? strlen(utf8_mark) : 0);
-    return ERGON_OK;
+    replace_no_break_spaces(*text);
+    return **text ? ERGON_OK : erg_fail(error, ERGON_INVALID, "%s is empty", path);
 }
 
 char *erg_next_line(char **text)
