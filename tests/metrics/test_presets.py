@@ -110,7 +110,8 @@ def test_skylake_shares_its_slots_with_a_running_sibling(smt, slots):
     env = machine("skx", files={"sys/devices/system/cpu/smt/active": f"{smt}\n"})
     counts = {"cycles": 1000, "UOPS_RETIRED:RETIRE_SLOTS": 1200, "UOPS_ISSUED:ANY": 1500,
               "IDQ_UOPS_NOT_DELIVERED:CORE": 600, "INT_MISC:RECOVERY_CYCLES": 50,
-              "CPU_CLK_THREAD_UNHALTED:ONE_THREAD_ACTIVE": 5, "CPU_CLK_THREAD_UNHALTED:REF_XCLK": 10}
+              "CPU_CLK_THREAD_UNHALTED:ONE_THREAD_ACTIVE": 5,
+              "CPU_CLK_THREAD_UNHALTED:REF_XCLK": 10}
     shares = [100 * 1200 / slots, 100 * 300 / slots + 5, 100 * 600 / slots]
     assert [value(env, name, counts) for name in TOPDOWN] == \
         pytest.approx(shares + [100 - sum(shares)])

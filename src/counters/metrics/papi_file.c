@@ -124,7 +124,7 @@ static ergon_status_t read_kind(struct reader *reader, struct erg_papi_event *ev
 static ergon_status_t read_body(struct reader *reader, struct erg_definition *definition,
                                 struct erg_error *error)
 {
-    struct erg_papi_event event = {0};
+    struct erg_papi_event event = {.formula = ""};
     ergon_status_t status = read_kind(reader, &event, error);
     char *field;
 

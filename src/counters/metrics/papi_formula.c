@@ -174,7 +174,7 @@ ergon_status_t erg_papi_translate(const struct erg_papi_event *event, struct erg
     struct translator translator = {event, arena, error, ERGON_OK};
     const struct erg_formula *formula;
 
-    if (event->formula && strlen(event->formula) > 1024) /* PAPI's own limit */
+    if (strlen(event->formula) > 1024) /* PAPI's own limit */
         return erg_fail(error, ERGON_INVALID, "the formula has more than 1024 characters");
     for (unsigned i = 0; i < event->term_count; i++) {
         if (strchr(event->terms[i], '}') || strlen(event->terms[i]) > ERG_FORMULA_MAX_NAME)

@@ -22,7 +22,7 @@ extern const char *const erg_papi_kind_names[ERG_PAPI_KIND_COUNT];
 
 struct erg_papi_event {
     enum erg_papi_kind kind;
-    const char *formula; /* for the infix and postfix kinds */
+    const char *formula; /* "" but for the infix and postfix kinds */
     const char *terms[ERG_FORMULA_MAX_TERMS];
     unsigned term_count; /* at least 1 */
 };
