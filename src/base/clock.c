@@ -22,16 +22,22 @@ bool erg_clock_counter_is_trusted(void)
 
 struct erg_anchor erg_anchor_now(void)
 {
+    return erg_anchor_by(erg_clock_is_counter);
+}
+
+struct erg_anchor erg_anchor_by(bool is_counter)
+{
     struct erg_anchor best = {0};
     uint64_t tightest = UINT64_MAX;
 
     /* An interrupt between the reads would skew the pair, so keep the tightest of a few. */
     for (int attempt = 0; attempt < 4; attempt++) {
-        uint64_t before = erg_ticks(), ns = erg_now_ns(), gap = erg_ticks() - before;
+        uint64_t before = erg_counter_ticks(), ns = erg_now_ns();
+        uint64_t gap = erg_counter_ticks() - before;
 
         if (gap < tightest) {
             tightest = gap;
-            best = (struct erg_anchor){erg_clock_is_counter ? before + gap / 2 : ns, ns};
+            best = (struct erg_anchor){is_counter ? before + gap / 2 : ns, ns};
         }
     }
     return best;

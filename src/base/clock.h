@@ -53,6 +53,8 @@ struct erg_anchor {
 };
 
 struct erg_anchor erg_anchor_now(void);
+/* The same for a caller that has made its own choice of clock. */
+struct erg_anchor erg_anchor_by(bool is_counter);
 double erg_seconds_per_tick(struct erg_anchor earlier, struct erg_anchor later);
 
 void erg_sleep_ms(unsigned ms);

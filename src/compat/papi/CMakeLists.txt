@@ -14,11 +14,12 @@ configure_file(papi.pc ${prefix}/lib/pkgconfig/ COPYONLY)
 install(FILES papi.pc DESTINATION ${ERGON_PAPI_PREFIX}/lib/pkgconfig)
 
 # Only abi.c depends on the release of PAPI; the rest is written to the newest one's types.
-file(GLOB sources CONFIGURE_DEPENDS *.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c fortran/*.c regions/*.c)
 list(FILTER sources EXCLUDE REGEX "/abi\\.c$")
 add_library(ergon_papi OBJECT ${sources})
 target_include_directories(ergon_papi PUBLIC include)
 target_compile_options(ergon_papi PRIVATE -fvisibility=hidden -fno-plt)
+target_compile_definitions(ergon_papi PRIVATE ERG_PAPI_ENGINE_VERSION="${PROJECT_VERSION}")
 
 function(add_papi_library target minor name)
   add_library(${target} SHARED abi.c $<TARGET_OBJECTS:ergon_papi>)

@@ -5,6 +5,7 @@
 #define OLD_LAYOUT (ERGON_PAPI_MINOR < 2)
 
 const int erg_papi_version = PAPI_VERSION;
+const int erg_papi_preset_count = PAPI_END_idx;
 const size_t erg_papi_event_info_size = sizeof(PAPI_event_info_t);
 
 bool erg_papi_abi_accepts(int version)
@@ -18,7 +19,9 @@ bool erg_papi_abi_accepts(int version)
 /* 7.2 put one modifier before the presets' filters and two after them. */
 int erg_papi_abi_modifier(int modifier)
 {
-    if (!OLD_LAYOUT || modifier < PAPI_PRESET_ENUM_AVAIL || modifier > PAPI_NTV_ENUM_GROUPS)
+    if (modifier < 0 || modifier > PAPI_NTV_ENUM_GROUPS)
+        return -1;
+    if (!OLD_LAYOUT || modifier < PAPI_PRESET_ENUM_AVAIL)
         return modifier;
     return modifier + (modifier < PAPI_NTV_ENUM_UMASKS ? 1 : 3);
 }

@@ -10,6 +10,7 @@
 #include <stddef.h>
 
 extern const int erg_papi_version;
+extern const int erg_papi_preset_count;
 
 /* The caller's PAPI_event_info_t is this many bytes from the start of the newest one. */
 extern const size_t erg_papi_event_info_size;
@@ -17,7 +18,7 @@ extern const size_t erg_papi_event_info_size;
 /* Whether a program that was compiled for this version has the library's layouts. */
 bool erg_papi_abi_accepts(int version);
 
-/* The caller's modifier of PAPI_enum_event as the newest release numbers it. */
+/* The caller's modifier of PAPI_enum_event as the newest release numbers it, or -1. */
 int erg_papi_abi_modifier(int modifier);
 
 /* PAPI_PRESET_BIT_* of the newest release as the caller numbers them. */

@@ -1,0 +1,8 @@
+foreach(name papi_sets papi_events papi_overflow papi_process)
+  ergon_unit_test(${name} ${name}.c fixture.c LIBRARIES papi ergon)
+endforeach()
+ergon_program(papi_regions papi_regions.c fixture.c LIBRARIES papi ergon ${CMOCKA_LIBRARY})
+if(CMAKE_Fortran_COMPILER)
+  ergon_program(papi_fortran papi_fortran.f90 LIBRARIES papi)
+  target_include_directories(papi_fortran PRIVATE ${PROJECT_BINARY_DIR}/lib/ergon/papi/include)
+endif()
