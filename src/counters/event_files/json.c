@@ -13,10 +13,15 @@ static struct {
     __typeof__(json_object_iter) *object_iter;
     __typeof__(json_object_iter_next) *object_iter_next;
     __typeof__(json_object_iter_key) *object_iter_key;
+    __typeof__(json_array) *array;
+    __typeof__(json_array_append_new) *array_append_new;
     __typeof__(json_array_get) *array_get;
     __typeof__(json_string_value) *string_value;
     __typeof__(json_integer_value) *integer_value;
 } jansson;
+
+/* Leak checkers do not look into arenas, so what is parsed is held here too. */
+static json_t *documents;
 
 static bool load_jansson(void)
 {
@@ -26,8 +31,8 @@ static bool load_jansson(void)
 
 #define BIND(name) (jansson.name = dlsym(library, "json_" #name))
     return library && BIND(loads) && BIND(object_get) && BIND(object_iter) &&
-           BIND(object_iter_next) && BIND(object_iter_key) && BIND(array_get) &&
-           BIND(string_value) && BIND(integer_value);
+           BIND(object_iter_next) && BIND(object_iter_key) && BIND(array) &&
+           BIND(array_append_new) && BIND(array_get) && BIND(string_value) && BIND(integer_value);
 #undef BIND
 }
 
@@ -52,6 +57,9 @@ ergon_status_t erg_json_parse_events(const char *text, const char *path, json_t 
     json_t *root = jansson.loads(text, 0, &problem);
     if (!root)
         return erg_fail(error, ERGON_INVALID, "%s:%d: %s", path, problem.line, problem.text);
+    documents = documents ? documents : jansson.array();
+    if (jansson.array_append_new(documents, root) != 0)
+        return erg_fail(error, ERGON_NO_MEMORY, "no memory for %s", path);
     *events = json_is_array(root) ? root : member_of(root, "Events");
     if (!json_is_array(*events))
         *events = NULL;
