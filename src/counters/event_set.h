@@ -45,6 +45,8 @@ struct erg_set_options {
     bool distrust_descriptors;
     /* The caller reads at least every erg_set_poll_ms, so no thread is started to do it. */
     bool caller_polls;
+    /* Software-defined events read as in PAPI: see sources/sde/sde.h. */
+    bool is_papi;
 };
 
 /* From best to worst. */

@@ -29,7 +29,7 @@ void erg_counter_overflowed(struct erg_counter *counter, void *ucontext)
     for (unsigned i = 0; i < set->size; i++) {
         struct erg_entry *entry = &set->entries[i];
 
-        if (entry->recipe.counter != counter || !entry->overflow.threshold || entry->is_polled)
+        if (entry->recipe.counter != counter || !entry->interrupts)
             continue;
         /* The handler may want to read the set, so it waits for the end of a read in progress. */
         if (ERG_LOAD(set->is_busy)) {
@@ -46,6 +46,8 @@ static bool passed_threshold(struct erg_set *set, struct erg_entry *entry)
     struct erg_reading reading;
     double threshold = (double)entry->overflow.threshold;
 
+    if (entry->interrupts && entry->event->source->can_interrupt(&entry->recipe.counter->event))
+        return false;
     erg_entry_evaluate(set, entry, &reading);
     double beyond = erg_reading_real(&reading) - entry->next_overflow;
     if (reading.quality == ERG_UNAVAILABLE || !(beyond >= 0 && beyond < 0x1p63))

@@ -131,7 +131,7 @@ ergon_status_t erg_plan_failure(struct erg_set *set, struct erg_entry *entry, co
     if (!entry->event)
         entry->event = erg_arena_alloc(&set->arena, sizeof *entry->event);
     entry->recipe = (struct erg_recipe){.failure = copy ? copy : "out of memory"};
-    entry->is_polled = false;
+    entry->interrupts = entry->is_polled = false;
     if (!entry->event) {
         entry->event = &nameless;
         return ERGON_NO_MEMORY;
@@ -156,8 +156,9 @@ static ergon_status_t plan_name(struct erg_set *set, struct erg_entry *entry,
     if (status != ERGON_OK)
         return error->status = status;
     erg_copy(entry->event->name, sizeof entry->event->name, entry->name);
-    entry->is_polled = entry->overflow.threshold &&
-                       !(period && entry->recipe.counter && entry->recipe.counter->period);
+    entry->interrupts = period && entry->recipe.counter && entry->recipe.counter->period;
+    entry->is_polled =
+        entry->overflow.threshold && (!entry->interrupts || entry->event->is_pending);
     return ERGON_OK;
 }
 

@@ -28,7 +28,7 @@ struct erg_entry {
     struct erg_event *event;
     struct erg_recipe recipe;
     union erg_number written; /* added to the count since erg_set_write */
-    bool is_polled;
+    bool interrupts, is_polled; /* both, for an event that was pending */
     double next_overflow;
     unsigned overflows_due;
 };

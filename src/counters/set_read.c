@@ -66,6 +66,8 @@ void erg_set_take_origin(struct erg_set *set)
             else
                 counter->origin.quality = ERG_MEASURED;
         }
+        if (batch->is_started && batch->source->reset)
+            batch->source->reset(&batch->batch);
     }
     set->origin_ns = set->read_ns;
     for (unsigned i = 0; i < set->size; i++) {
@@ -270,7 +272,8 @@ ergon_status_t erg_set_write(struct erg_set *set, unsigned index, union erg_numb
         return erg_fail(error, ERGON_UNAVAILABLE, "%s", entry->recipe.failure);
     if (counter && counter->event.is_writable && counter->event.source->write)
         return write_through(set, counter, value, error);
-    if (is_level(&entry->recipe))
+    /* A library says itself which of its counters may be set. */
+    if (is_level(&entry->recipe) || entry->event->is_in_process)
         return erg_fail(error, ERGON_DENIED, "'%s' can only be read", entry->name);
     if (!erg_set_enter(set))
         return erg_fail(error, ERGON_BAD_STATE, "the event set has not been started");

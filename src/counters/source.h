@@ -94,13 +94,15 @@ struct erg_source {
      */
     ergon_status_t (*start)(struct erg_batch *batch, struct erg_error *error);
     void (*stop)(struct erg_batch *batch);
+    void (*reset)(struct erg_batch *batch); /* after the read by which a running set is reset */
     void (*close)(struct erg_batch *batch);
     ergon_status_t (*write)(struct erg_counter *counter, union erg_number value,
                             struct erg_error *error);
 
     /*
      * Optional: whether the source can call erg_counter_overflowed itself, between start and stop,
-     * each time this counter advances by counter->period. Otherwise the engine polls.
+     * each time this counter advances by counter->period. Otherwise the engine polls. Of a pending
+     * event it asks again once that has appeared, and polls if the answer is then no.
      */
     bool (*can_interrupt)(const struct erg_event *event);
 

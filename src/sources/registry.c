@@ -30,6 +30,7 @@
     X(lustre) \
     X(memory) \
     X(stealtime) \
+    X(sde) \
     X(micras) \
     MICACCESS(X) \
     EMON(X) \

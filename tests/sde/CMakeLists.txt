@@ -18,3 +18,7 @@ if(HAVE_THREAD_SANITIZER AND NOT ERGON_SANITIZE)
   target_compile_options(sde_threads_tsan PRIVATE -fsanitize=thread -O1 -g1)
   target_link_options(sde_threads_tsan PRIVATE -fsanitize=thread)
 endif()
+
+ergon_unit_test(sde_source source.c LIBRARIES ergon_engine)
+target_include_directories(sde_source PRIVATE $<TARGET_PROPERTY:sde,INCLUDE_DIRECTORIES>)
+add_dependencies(sde_source sde_plugin)

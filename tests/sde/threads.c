@@ -132,9 +132,10 @@ static void threads_that_take_turns_keep_the_order(void **state)
     free(series);
 }
 
-static void hear(void *sum, union erg_number number, bool is_real)
+static void hear(void *sum, enum erg_sde_news news, union erg_number number)
 {
-    __atomic_add_fetch((int64_t *)sum, is_real ? 0 : number.integer, __ATOMIC_RELAXED);
+    __atomic_add_fetch((int64_t *)sum, news == ERG_SDE_REAL_ELEMENT ? 0 : number.integer,
+                       __ATOMIC_RELAXED);
 }
 
 static void reset_and_listen_briefly(void *watched)

@@ -11,8 +11,9 @@ install(FILES sde.pc DESTINATION ${ERGON_PAPI_PREFIX}/lib/pkgconfig)
 # libsde.so, upstream's soname, is a link to Debian's libsde.so.1. The loader sees that they are
 # one file, so a process that asks for both has one registry.
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-list(APPEND sources ${PROJECT_SOURCE_DIR}/src/base/error.c ${PROJECT_SOURCE_DIR}/src/base/file.c
-     ${PROJECT_SOURCE_DIR}/src/base/memory.c ${PROJECT_SOURCE_DIR}/src/base/text.c)
+foreach(name error file memory suggest text)
+  list(APPEND sources ${PROJECT_SOURCE_DIR}/src/base/${name}.c)
+endforeach()
 add_library(sde SHARED ${sources})
 target_include_directories(sde PUBLIC include)
 target_compile_options(sde PRIVATE -fno-plt -ffunction-sections)

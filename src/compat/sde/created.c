@@ -57,7 +57,7 @@ ERG_NOINLINE static int increment_slowly(void *handle, long long increment)
     if (!cell)
         return erg_sde_fail(SDE_ENOMEM, "no memory to increment %s", counter->name);
     add(cell, increment);
-    erg_sde_tell_listeners(counter, (union erg_number){.integer = increment}, false);
+    erg_sde_tell_listeners(counter, ERG_SDE_INCREMENT, (union erg_number){increment});
     return SDE_OK;
 }
 

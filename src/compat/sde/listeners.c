@@ -74,8 +74,8 @@ void erg_sde_forget_listeners(void)
     }
 }
 
-void erg_sde_tell_listeners(const struct erg_sde_entry *entry, union erg_number number,
-                            bool is_real)
+void erg_sde_tell_listeners(const struct erg_sde_entry *entry, enum erg_sde_news news,
+                            union erg_number number)
 {
     if (calling)
         return;
@@ -89,7 +89,7 @@ void erg_sde_tell_listeners(const struct erg_sde_entry *entry, union erg_number 
         erg_sde_listener *listener = __atomic_load_n(&ear->listener, __ATOMIC_SEQ_CST);
 
         if (listener)
-            listener(ear->context, number, is_real);
+            listener(ear->context, news, number);
         __atomic_sub_fetch(&ear->calls, 1, __ATOMIC_RELEASE);
     }
     calling = NULL;

@@ -17,8 +17,8 @@ void erg_sde_forget_listeners(void);
 void erg_sde_remove_listener(struct erg_sde_entry *entry, struct erg_sde_ear *ear);
 
 /* Call it without the lock. What a listener itself publishes is not heard. */
-void erg_sde_tell_listeners(const struct erg_sde_entry *entry, union erg_number number,
-                            bool is_real);
+void erg_sde_tell_listeners(const struct erg_sde_entry *entry, enum erg_sde_news news,
+                            union erg_number number);
 
 #pragma GCC visibility pop
 

@@ -1,7 +1,9 @@
 #include "lock.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <stdint.h>
+#include <sys/mman.h>
 
 #include "base/compiler.h"
 #include "base/memory.h"
@@ -81,6 +83,15 @@ void *erg_sde_alloc(size_t size, size_t align)
     pthread_mutex_unlock(&arena_lock);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return memory ? memory + (-(uintptr_t)memory & (align - 1)) : NULL;
+}
+
+void erg_sde_prefault(void *pages, size_t size)
+{
+    const int populate_write = 23; /* Linux 5.14; earlier ones refuse it, and fault as usual */
+    int saved = errno;
+
+    madvise(pages, size, populate_write);
+    errno = saved;
 }
 
 void erg_sde_mutex_init(struct erg_sde_mutex *mutex)

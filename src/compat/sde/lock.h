@@ -19,6 +19,9 @@ void erg_sde_unlock_write(void);
 /* Zeroed and aligned to align, a power of two; or NULL. Needs no lock. */
 void *erg_sde_alloc(size_t size, size_t align);
 
+/* Faults in whole pages by one call, which costs less than touching each. Keeps errno. */
+void erg_sde_prefault(void *pages, size_t size);
+
 /* Puts a node in front of a list that only grows, and that others walk without a lock. */
 #define ERG_SDE_PUSH(list, node)                                                                  \
     for ((node)->next = __atomic_load_n(&(list), __ATOMIC_RELAXED); !__atomic_compare_exchange_n( \

@@ -11,7 +11,6 @@
 enum {
     FIRST_SLOTS = 512,
     FIRST_POOL = 16 << 10,
-    HUGE_PAGE = 2 << 20,
     LARGEST_ELEMENT = 1 << 30
 };
 
@@ -105,23 +104,14 @@ static void put(struct slot *slots, size_t count, struct slot slot)
     slots[i] = slot;
 }
 
-/* Page faults would otherwise cost more than the insertions. */
-static void *prefer_huge_pages(void *pages, size_t size)
-{
-    if (pages && size >= HUGE_PAGE)
-        madvise(pages, size, MADV_HUGEPAGE);
-    return pages;
-}
-
 static bool grow_slots(struct erg_sde_multiset *set)
 {
     size_t count = ERG_MAX(2 * set->slot_count, FIRST_SLOTS), size = count * sizeof(struct slot);
-    struct slot *slots = prefer_huge_pages(erg_pages_alloc(size), size);
+    struct slot *slots = erg_pages_alloc(size);
 
     if (!slots)
         return false;
-    /* A page that is read before it is written faults twice. */
-    memset(slots, 0, size);
+    erg_sde_prefault(slots, size);
     for (size_t i = 0; i < set->slot_count; i++) {
         if (set->slots[i].place)
             put(slots, count, set->slots[i]);
@@ -166,7 +156,7 @@ static bool grow_pool(struct erg_sde_multiset *set, size_t needed)
 
     if (!pool || pool == MAP_FAILED)
         return false;
-    set->pool = prefer_huge_pages(pool, size);
+    set->pool = pool;
     set->pool_size = size;
     return true;
 }

@@ -119,14 +119,14 @@ int sde_ti_is_counter_set_to_overflow(uint32_t code)
     return entry && entry->papi_overflows && kind_of(entry) != ERG_SDE_CREATED;
 }
 
-static void report_increment(void *context, union erg_number increment, bool is_real)
+static void report_increment(void *context, enum erg_sde_news news, union erg_number number)
 {
     const struct erg_sde_entry *entry = context;
     uint64_t zero = ERG_ACQUIRE(entry->zero);
 
-    (void)increment;
-    (void)is_real;
-    check_overflow(entry->index, (long long)(erg_sde_created_sum(entry) - zero));
+    (void)number;
+    if (news == ERG_SDE_INCREMENT)
+        check_overflow(entry->index, (long long)(erg_sde_created_sum(entry) - zero));
 }
 
 int sde_ti_set_counter_overflow(uint32_t code, int threshold)

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "base/suggest.h"
 #include "base/text.h"
 #include "counter.h"
 #include "group.h"
@@ -24,6 +25,8 @@ struct erg_sde_watch {
     size_t base_room;
     struct erg_sde_ear *ear;
     struct erg_sde_watch *next_closed;
+    uint64_t explained; /* the last birth that absence takes into account */
+    char absence[384];
 };
 
 static struct erg_sde_watch *closed;
@@ -189,14 +192,38 @@ static const char *read_number(struct erg_sde_watch *watch, struct erg_sde_value
 {
     struct erg_sde_entry *entry = watch->entry;
 
-    if (watch->is_as_papi && value->traits.shape != ERG_SDE_NUMBER)
+    if (watch->is_as_papi && value->traits.shape != ERG_SDE_NUMBER) {
+        value->traits.is_level = true; /* addresses must never be added up */
+        value->traits.is_real = false;
         return NULL;
+    }
     if (value->traits.shape == ERG_SDE_QUANTILE)
         return read_quantile(entry, &value->number);
     if (value->traits.shape != ERG_SDE_MULTISET)
         return erg_sde_group_read(entry, &watch->view, &value->number);
     value->number.integer = (int64_t)erg_sde_multiset_size(entry->multiset);
     return NULL;
+}
+
+static const char *explain_absence(struct erg_sde_watch *watch)
+{
+    if (watch->entry->ended)
+        return "it was unregistered before it was asked for";
+    if (!erg_sde_last_birth())
+        return "no library has registered any event; one that has libsde.a linked in cannot be "
+               "seen, so link it to the shared libsde";
+    if (watch->explained == erg_sde_last_birth())
+        return watch->absence;
+    struct erg_suggestion suggestion = {.typed = watch->entry->name};
+
+    for (uint32_t i = 0; i < erg_sde_event_count(); i++) {
+        if (erg_sde_entry_at(i)->born)
+            erg_suggest_offer(&suggestion, erg_sde_entry_at(i)->name);
+    }
+    erg_format(watch->absence, sizeof watch->absence, "no library has registered it%s",
+               erg_suggest_hint(&suggestion));
+    watch->explained = erg_sde_last_birth();
+    return watch->absence;
 }
 
 static void read_watch(struct erg_sde_watch *watch, struct erg_sde_value *value)
@@ -215,8 +242,7 @@ static void read_watch(struct erg_sde_watch *watch, struct erg_sde_value *value)
         value->traits = traits_of(entry, watch->view.since);
         value->cause = read_number(watch, value);
     } else {
-        value->cause = entry->ended ? "it was unregistered before it was asked for"
-                                    : "no library has registered it";
+        value->cause = explain_absence(watch);
     }
     erg_sde_unlock_read();
     errno = saved;

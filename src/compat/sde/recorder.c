@@ -1,6 +1,5 @@
 #include "recorder.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -15,13 +14,13 @@
 enum {
     CHUNKS = 32,
     FIRST_CHUNK = 4096, /* each further one is twice as large */
-    HUGE_PAGE = 2 << 20
+    STRETCH = 128 << 10 /* of a chunk, faulted in at once */
 };
 
 /* One writer at a time, who takes the recorder's mutex for all but appending within a chunk. */
 struct erg_sde_lane {
     char *free;
-    size_t room; /* bytes after free */
+    size_t room, beyond; /* bytes of the chunk after free: in this stretch, and after it */
     size_t element_size;
     uint64_t count;
     uint64_t epoch; /* the lane is empty unless this is the recorder's */
@@ -43,6 +42,20 @@ struct erg_sde_recorder {
     struct erg_sde_lane *shared, *last; /* the ends of the list of lanes */
     struct erg_sde_mutex lock;
 };
+
+static ERG_THREAD_LOCAL volatile unsigned locks_held;
+
+static void lock(struct erg_sde_recorder *recorder)
+{
+    locks_held++;
+    pthread_mutex_lock(&recorder->lock.mutex);
+}
+
+static void unlock(struct erg_sde_recorder *recorder)
+{
+    pthread_mutex_unlock(&recorder->lock.mutex);
+    locks_held--;
+}
 
 static size_t chunk_size(unsigned chunk)
 {
@@ -81,18 +94,18 @@ bool erg_sde_recorder_start(struct erg_sde_entry *entry, size_t element_size,
         erg_sde_mutex_init(&recorder->lock);
         ERG_PUBLISH(entry->recorder, recorder);
     }
-    pthread_mutex_lock(&recorder->lock.mutex);
+    lock(recorder);
     start_epoch(recorder);
     ERG_STORE(recorder->element_size, element_size);
     ERG_STORE(recorder->type, erg_sde_element_type(compare, element_size));
     recorder->compare = compare;
-    pthread_mutex_unlock(&recorder->lock.mutex);
+    unlock(recorder);
     return true;
 }
 
 void erg_sde_recorder_release(struct erg_sde_recorder *recorder)
 {
-    pthread_mutex_lock(&recorder->lock.mutex);
+    lock(recorder);
     start_epoch(recorder);
     /* The chunks stay mapped: another thread may be in the middle of a last append. */
     for (struct erg_sde_lane *lane = recorder->shared; lane; lane = lane->next) {
@@ -101,14 +114,14 @@ void erg_sde_recorder_release(struct erg_sde_recorder *recorder)
                 madvise(lane->chunks[i], chunk_size(i), MADV_DONTNEED);
         }
     }
-    pthread_mutex_unlock(&recorder->lock.mutex);
+    unlock(recorder);
 }
 
 void erg_sde_recorder_drop_comparison(struct erg_sde_recorder *recorder)
 {
-    pthread_mutex_lock(&recorder->lock.mutex);
+    lock(recorder);
     recorder->compare = NULL;
-    pthread_mutex_unlock(&recorder->lock.mutex);
+    unlock(recorder);
 }
 
 size_t erg_sde_recorder_element_size(const struct erg_sde_recorder *recorder)
@@ -123,40 +136,36 @@ int erg_sde_recorder_type(const struct erg_sde_recorder *recorder)
 
 /* Writing */
 
-static char *map_chunk(size_t size)
-{
-    char *chunk = erg_pages_alloc(size);
-    int saved = errno;
-
-    /* Page faults would otherwise cost more than the recording. */
-    if (chunk && size > HUGE_PAGE)
-        madvise(chunk, size, MADV_HUGEPAGE);
-    errno = saved;
-    return chunk;
-}
-
 static bool make_room(struct erg_sde_lane *lane)
 {
     const struct erg_sde_recorder *recorder = lane->recorder;
 
     if (lane->epoch != recorder->epoch) {
         lane->element_size = recorder->element_size;
-        lane->room = lane->used_chunks = 0;
+        lane->room = lane->beyond = lane->used_chunks = 0;
         ERG_STORE(lane->count, 0);
         ERG_PUBLISH(lane->epoch, recorder->epoch);
     }
-    for (unsigned i = lane->used_chunks; lane->room < lane->element_size; i++) {
+    for (unsigned i = lane->used_chunks; lane->room + lane->beyond < lane->element_size; i++) {
         if (i == CHUNKS)
             return false;
         if (chunk_size(i) < lane->element_size)
             continue;
         if (!lane->chunks[i])
-            lane->chunks[i] = map_chunk(chunk_size(i));
+            lane->chunks[i] = erg_pages_alloc(chunk_size(i));
         if (!lane->chunks[i])
             return false;
         lane->free = lane->chunks[i];
-        lane->room = chunk_size(i);
+        lane->room = 0;
+        lane->beyond = chunk_size(i);
         lane->used_chunks = i + 1;
+    }
+    while (lane->room < lane->element_size) {
+        size_t stretch = ERG_MIN(lane->beyond, STRETCH);
+
+        erg_sde_prefault(lane->free + lane->room, stretch);
+        lane->room += stretch;
+        lane->beyond -= stretch;
     }
     return true;
 }
@@ -187,9 +196,9 @@ static struct erg_sde_lane *my_lane(struct erg_sde_entry *entry, struct erg_sde_
     struct erg_sde_shares *shares = erg_sde_my_shares(entry);
 
     if (shares && !shares->lane) {
-        pthread_mutex_lock(&recorder->lock.mutex);
+        lock(recorder);
         shares->lane = add_lane(entry, recorder);
-        pthread_mutex_unlock(&recorder->lock.mutex);
+        unlock(recorder);
     }
     return shares ? shares->lane : NULL;
 }
@@ -198,9 +207,9 @@ static bool append_slowly(struct erg_sde_lane *lane, uint64_t epoch, size_t size
                           const void *element)
 {
     if (!fits(lane, epoch, size)) {
-        pthread_mutex_lock(&lane->recorder->lock.mutex);
+        lock(lane->recorder);
         bool has_room = make_room(lane) && lane->element_size == size;
-        pthread_mutex_unlock(&lane->recorder->lock.mutex);
+        unlock(lane->recorder);
         if (!has_room)
             return false;
     }
@@ -244,7 +253,9 @@ ERG_NOINLINE static int record_slowly(void *handle, size_t size, const void *ele
     if (!store(entry, recorder, size, element))
         return erg_sde_fail(SDE_ENOMEM, "no memory to record in %s", entry->name);
     if (type != ERG_SDE_OPAQUE && ERG_LOAD(entry->ears))
-        erg_sde_tell_listeners(entry, erg_sde_number_in(element, type), erg_sde_type_is_real(type));
+        erg_sde_tell_listeners(
+            entry, erg_sde_type_is_real(type) ? ERG_SDE_REAL_ELEMENT : ERG_SDE_INTEGER_ELEMENT,
+            erg_sde_number_in(element, type));
     return SDE_OK;
 }
 
@@ -311,9 +322,9 @@ int papi_sde_reset_recorder(void *handle)
     struct erg_sde_entry *entry = erg_sde_target(handle, ERG_SDE_RECORDER, &result);
 
     if (entry) {
-        pthread_mutex_lock(&entry->recorder->lock.mutex);
+        lock(entry->recorder);
         start_epoch(entry->recorder);
-        pthread_mutex_unlock(&entry->recorder->lock.mutex);
+        unlock(entry->recorder);
     }
     return result;
 }
@@ -351,7 +362,7 @@ uint64_t erg_sde_recorder_total(const struct erg_sde_recorder *recorder)
 /* The elements so far. They stay as they are until end_reading, though more may follow them. */
 static bool begin_reading(struct erg_sde_recorder *recorder, struct erg_sde_series *series)
 {
-    pthread_mutex_lock(&recorder->lock.mutex);
+    lock(recorder);
     *series = (struct erg_sde_series){.element_size = recorder->element_size};
     for (const struct erg_sde_lane *lane = recorder->shared; lane; lane = lane->next)
         series->run_room += CHUNKS;
@@ -374,7 +385,7 @@ static bool begin_reading(struct erg_sde_recorder *recorder, struct erg_sde_seri
 static void end_reading(struct erg_sde_recorder *recorder, struct erg_sde_series *series)
 {
     erg_pages_free(series->runs, series->run_room * sizeof *series->runs);
-    pthread_mutex_unlock(&recorder->lock.mutex);
+    unlock(recorder);
 }
 
 void *erg_sde_recorder_copy(struct erg_sde_recorder *recorder)
@@ -407,6 +418,8 @@ const char *erg_sde_recorder_quantile(struct erg_sde_recorder *recorder, int per
     struct erg_sde_series series;
     const char *cause = "there is no memory to find it";
 
+    if (locks_held)
+        return "a signal handler asked for it while its thread was recording";
     if (begin_reading(recorder, &series) && !series.count) {
         cause = "nothing has been recorded";
     } else if (!recorder->compare) {

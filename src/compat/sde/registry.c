@@ -19,6 +19,7 @@ int _sde_debug;
 struct erg_sde_entry **erg_sde_pages[1 << (ERG_SDE_INDEX_BITS - ERG_SDE_PAGE_BITS)];
 
 static uint32_t event_count, library_count;
+static uint64_t last_birth;
 static bool all_disabled;
 static unsigned disabled_libraries;
 static struct erg_sde_entry **buckets;
@@ -209,11 +210,16 @@ void erg_sde_update_gate(struct erg_sde_entry *entry)
     ERG_PUBLISH(entry->open_handle, is_open ? entry->handle : 0);
 }
 
+uint64_t erg_sde_last_birth(void)
+{
+    return last_birth;
+}
+
 void erg_sde_publish(struct erg_sde_entry *entry)
 {
     uintptr_t life = ++entry->life & ((1U << (ERG_SDE_KIND_SHIFT - ERG_SDE_INDEX_BITS)) - 1);
 
-    entry->born = erg_sde_next_moment();
+    entry->born = last_birth = erg_sde_next_moment();
     if (entry->description)
         entry->description[0] = '\0';
     ERG_PUBLISH(entry->handle, erg_sde_handle_top(entry->kind) << ERG_SDE_KIND_SHIFT |

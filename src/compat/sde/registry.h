@@ -148,6 +148,9 @@ struct erg_sde_entry *erg_sde_find(const char *start, const char *middle, const 
 struct erg_sde_entry *erg_sde_intern(const char *start, const char *middle, const char *end);
 struct erg_sde_entry *erg_sde_intern_library(const char *name);
 
+/* The moment at which anything was last registered. */
+uint64_t erg_sde_last_birth(void);
+
 /* Starts a life: the entry gets a new handle. */
 void erg_sde_publish(struct erg_sde_entry *entry);
 void erg_sde_withdraw(struct erg_sde_entry *entry, uint64_t moment);

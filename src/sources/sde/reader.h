@@ -36,7 +36,7 @@ struct erg_sde_value {
     struct erg_sde_traits traits;
     bool is_known;      /* the event has been registered, so the traits hold */
     bool has_restarted; /* by its library, since the last read: earlier totals no longer apply */
-    const char *cause;  /* why there is no number, or NULL; lasts forever */
+    const char *cause;  /* why there is no number, or NULL; lasts until the next read */
 };
 
 enum {
@@ -44,8 +44,14 @@ enum {
     ERG_SDE_AS_PAPI = 1
 };
 
-/* Runs on the library's thread, with an increment or with a recorded element of a known type. */
-typedef void erg_sde_listener(void *context, union erg_number number, bool is_real);
+enum erg_sde_news {
+    ERG_SDE_INCREMENT,
+    ERG_SDE_INTEGER_ELEMENT,
+    ERG_SDE_REAL_ELEMENT
+};
+
+/* Runs on the library's thread. Elements of an unknown type are not heard. */
+typedef void erg_sde_listener(void *context, enum erg_sde_news news, union erg_number number);
 
 /* name is LIBRARY::EVENT. Returns false to end the listing. */
 typedef bool erg_sde_visitor(const char *name, const char *description,
