@@ -2,3 +2,9 @@ ergon_unit_test(hardware_api hardware_api.c LIBRARIES ergon ${CMAKE_DL_LIBS})
 # The test's own sched_setaffinity must be the one that hwloc calls.
 set_target_properties(hardware_api PROPERTIES ENABLE_EXPORTS ON)
 ergon_unit_test(hardware_parts hardware_parts.c LIBRARIES ergon)
+ergon_unit_test(papi_devices papi_devices.c LIBRARIES papi ergon)
+
+add_library(hooked SHARED hooked.c)
+target_link_libraries(hooked PRIVATE sde)
+set_target_properties(hooked PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+ergon_program(needs_hooked needs_hooked.c LIBRARIES hooked)
