@@ -19,6 +19,9 @@
 
 #define ERG_SEGMENT_MAGIC 0x3147455347524545 /* change it with the layout */
 
+/* The name of what had to be folded. */
+#define ERG_REMAINDER "(other)"
+
 /* Bit 0 is set while it runs. The rest is the sum of all stops less the sum of all starts. */
 typedef uint64_t erg_stopwatch;
 
@@ -84,15 +87,16 @@ struct erg_seg_value {
         double sum, mean, squares, min, max; /* squares: of the distances from the mean */
     } sums[2];
     struct erg_seg_value *next;
+    struct erg_seg_region *region;
     const char *name;
     uint32_t kind;
 };
 
-enum erg_quality {
-    ERG_QUALITY_ABSENT,
-    ERG_QUALITY_MEASURED,
-    ERG_QUALITY_ESTIMATED,
-    ERG_QUALITY_BROKEN /* a read failed, so the sum is not whole */
+enum erg_count_state {
+    ERG_COUNT_ABSENT,
+    ERG_COUNT_MEASURED,
+    ERG_COUNT_ESTIMATED,
+    ERG_COUNT_BROKEN /* a read failed, so the sum is not whole */
 };
 
 /* One selected event in one region, over the entries that have ended. */
@@ -101,7 +105,16 @@ struct erg_seg_count {
         int64_t integer;
         double real;
     } sum, at_entry;
-    uint8_t quality, is_real, is_level, entry_quality; /* a level keeps its last reading */
+    uint8_t state, is_real, is_level, entry_state; /* a level keeps its last reading */
+};
+
+/* A selected event that the process reads itself. */
+struct erg_seg_event {
+    const char *name;
+    struct erg_seg_count total; /* only if nobody else can read it */
+    char unit[32];
+    uint8_t is_process_wide; /* every thread sees the same count */
+    uint8_t total_is_final;
 };
 
 /* A node of one thread's region tree. What entering and leaving touch comes first. */
@@ -121,12 +134,17 @@ struct erg_seg_region {
     erg_stopwatch folded_time;
 
     struct erg_seg_region *next; /* in the thread's list, which has parents before children */
+    struct erg_seg_region *next_top_level; /* from the root, through its children */
     struct erg_seg_activity *activities;
     struct erg_seg_value *values;
     struct erg_seg_count *counts; /* one for each of the header's events, or NULL */
     uint32_t depth;
     uint32_t index;      /* in the thread's list */
     uint32_t key_length; /* of "KEY=" in the name of a split, else 0 */
+
+    /* The collector's: the energy of a top-level region, and how much of its time that covers. */
+    double energy_j;
+    uint64_t energy_ticks;
 };
 
 /* Messages that one thread sent to ERG_PEER_BLOCK neighbouring ranks. */
@@ -181,23 +199,42 @@ enum erg_mpi_state {
     ERG_MPI_ABORTED
 };
 
+enum erg_shortage {
+    ERG_SHORTAGE_NONE,
+    ERG_SHORTAGE_LIMIT,
+    ERG_SHORTAGE_STORE,
+    ERG_SHORTAGE_DEPTH
+};
+
 struct erg_seg_usage {
     uint64_t user_us, system_us, peak_kb;
 };
 
+/* What `ergon run` knows of its command from outside, in a segment that holds nothing else. */
+struct erg_seg_launch {
+    int32_t wait_status;
+    uint64_t children_us; /* CPU time of the children that the command waited for */
+};
+
 struct erg_seg_header {
-    uint64_t magic; /* stored last */
-    uint64_t base;  /* the writer's address of this header */
+    uint64_t magic;
+    uint64_t base; /* the writer's address of this header */
     int32_t pid, parent_pid;
     uint64_t birth; /* the kernel's start time of the process, which tells reused pids apart */
     const char *command;
-    uint64_t started, ended; /* ticks */
-    uint64_t setup_ticks;
-    struct erg_seg_usage usage_before; /* of earlier images of this process */
-    struct erg_seg_usage usage;        /* valid once it has ended */
+    struct erg_anchor started;
+    uint64_t started_unix_ns;
+    uint64_t ended; /* ticks */
+    uint64_t setup_ns;
+    struct erg_seg_usage usage; /* since the process was born; valid once this image has ended */
     uint32_t life;
+    uint8_t counter_clock;   /* erg_clock_is_counter */
     uint8_t sees_every_exit; /* _exit and exec are interposed, so any other end is a signal */
-    uint8_t forked;
+    uint8_t is_root;         /* the run was started with this process */
+    uint8_t is_launch;
+    uint8_t shortage;
+    struct erg_seg_launch launch;
+    int32_t launcher_rank, launcher_ranks; /* of a root, by its environment; or -1 and 0 */
 
     uint32_t mpi_state;
     int32_t rank, ranks; /* -1 and 0 outside MPI */
@@ -207,10 +244,12 @@ struct erg_seg_header {
     uint64_t unrecorded_calls; /* of threads for which there was no room; added atomically */
 
     uint32_t event_count;
-    const char **event_names;
-    struct erg_seg_count *totals; /* of the events that only the process itself can read */
+    struct erg_seg_event *events;
 
-    uint64_t seen_alive; /* ticks; the collector writes it */
+    /* The collector writes these, so that they outlive it. */
+    struct erg_anchor seen_alive;
+    struct erg_seg_usage seen_usage;
+    uint8_t energy_shared;
 };
 
 #endif

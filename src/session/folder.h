@@ -1,0 +1,27 @@
+/* A run's folder on this node: its segments, and its collector's lock and socket. */
+#ifndef ERG_SESSION_FOLDER_H
+#define ERG_SESSION_FOLDER_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/error.h"
+
+#define ERG_FOLDER_LOCK "lock"
+#define ERG_FOLDER_SOCKET "socket"
+
+enum {
+    ERG_HOST_SIZE = 65
+};
+
+const char *erg_host_name(char host[ERG_HOST_SIZE]);
+uint64_t erg_host_id(void);
+
+/* The paths go into a buffer of PATH_MAX. A folder counts only if it is this user's alone. */
+bool erg_folder_find(uint64_t token, const char *other_store, char *folder);
+ergon_status_t erg_folder_make(uint64_t token, char *folder, struct erg_error *error);
+
+/* Visits this user's folders of every run on this node. */
+void erg_folder_each(void (*visit)(const char *folder, void *context), void *context);
+
+#endif
