@@ -38,6 +38,9 @@ void erg_thread_choose_path(struct erg_thread *thread);
 
 bool erg_threads_start(void);
 
+/* Counts a call of a thread that erg_thread_get has found no room for. */
+void erg_thread_count_unrecorded(void);
+
 /* In a forked child: drops the parent's threads. */
 void erg_threads_forget(void);
 

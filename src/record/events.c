@@ -1,0 +1,278 @@
+#include "record/events.h"
+
+#include <errno.h>
+#include <pthread.h>
+
+#include "base/text.h"
+#include "counters/event_set.h"
+#include "counters/selection.h"
+#include "record/process.h"
+#include "record/space.h"
+
+enum {
+    TOTALS_PERIOD_NS = 10000000
+};
+
+struct chosen {
+    const char *name;
+    bool is_in_process;
+};
+
+/* A running set with room for its readings. */
+struct erg_thread_events {
+    struct erg_set *set;
+    struct erg_reading readings[];
+};
+
+bool erg_events_selected;
+
+static struct erg_arena arena;
+static struct chosen *chosen;
+static unsigned chosen_count, in_process_count;
+
+/* The totals of the events that only this process can read. Any thread may copy them in. */
+static struct erg_thread_events *totals;
+static pthread_mutex_t totals_lock = PTHREAD_MUTEX_INITIALIZER;
+static uint64_t totals_copied_ns;
+
+void erg_events_select(const char *list)
+{
+    struct erg_selected *first;
+    unsigned count = 0;
+
+    if (!*list || erg_selection_parse(list, &arena, &first, NULL) != ERGON_OK)
+        return;
+    for (const struct erg_selected *item = first; item; item = item->next)
+        count++;
+    chosen = erg_arena_alloc(&arena, count * sizeof *chosen);
+    for (const struct erg_selected *item = first; chosen && item; item = item->next) {
+        struct erg_event event;
+
+        /* The collector says why the others are missing. */
+        if (erg_event_resolve(item->name, &event, NULL) != ERGON_OK ||
+            event.scope == ERG_SCOPE_NODE ||
+            (!event.is_in_process && erg_event_check(item->name, NULL, NULL) != ERGON_OK))
+            continue;
+        chosen[chosen_count++] = (struct chosen){item->name, event.is_in_process};
+        in_process_count += event.is_in_process;
+    }
+}
+
+bool erg_events_need_collector(void)
+{
+    return chosen_count > in_process_count;
+}
+
+static size_t events_size(void)
+{
+    return sizeof(struct erg_thread_events) + chosen_count * sizeof(struct erg_reading);
+}
+
+static void close_events(struct erg_thread_events *events)
+{
+    if (events && events->set)
+        erg_set_destroy(events->set);
+    erg_pages_free(events, events_size());
+}
+
+/* The set is NULL if it could not be started. */
+static struct erg_thread_events *open_events(bool only_in_process)
+{
+    const struct erg_set_options options = {
+        .multiplex = true, .keep_failed = true, .distrust_descriptors = true, .caller_polls = true};
+    struct erg_thread_events *events = erg_pages_alloc(events_size());
+    struct erg_set *set = events ? erg_set_create(&options) : NULL;
+    bool whole = set;
+
+    for (unsigned i = 0; whole && i < chosen_count; i++) {
+        if (!only_in_process || chosen[i].is_in_process)
+            whole = erg_set_add(set, chosen[i].name, NULL) != ERGON_NO_MEMORY;
+    }
+    if (whole && erg_set_start(set, NULL) == ERGON_OK)
+        events->set = set;
+    else if (set)
+        erg_set_destroy(set);
+    return events;
+}
+
+static bool read_events(struct erg_thread_events *events)
+{
+    return events && events->set && erg_set_read(events->set, events->readings) == ERGON_OK;
+}
+
+static enum erg_count_state state_of(const struct erg_reading *reading)
+{
+    return reading->quality == ERG_MEASURED    ? ERG_COUNT_MEASURED
+           : reading->quality == ERG_ESTIMATED ? ERG_COUNT_ESTIMATED
+                                               : ERG_COUNT_BROKEN;
+}
+
+/* An event that appears late, as a library's own may, tells its unit only then. */
+static void describe(unsigned index, const struct erg_event *event)
+{
+    struct erg_seg_event *record = &erg_segment.header->events[index];
+
+    erg_copy(record->unit, sizeof record->unit, event->unit);
+    record->is_process_wide = event->scope == ERG_SCOPE_PROCESS;
+}
+
+static void copy_totals(bool final)
+{
+    if (!read_events(totals))
+        return;
+    for (unsigned i = 0, at = 0; i < chosen_count; i++) {
+        if (!chosen[i].is_in_process)
+            continue;
+        struct erg_seg_event *record = &erg_segment.header->events[i];
+        const struct erg_event *event = erg_set_event(totals->set, at);
+        const struct erg_reading *reading = &totals->readings[at++];
+
+        if (reading->quality != ERG_UNAVAILABLE) {
+            describe(i, event);
+            record->total.is_real = reading->is_real;
+            record->total.is_level = event->is_level;
+            ERG_STORE(record->total.sum.integer, reading->value.integer);
+            ERG_PUBLISH(record->total.state, state_of(reading));
+            ERG_PUBLISH(record->total_is_final, final);
+        } else if (final && record->total.state == ERG_COUNT_ABSENT) {
+            erg_note(ERG_NOTE_UNAVAILABLE, chosen[i].name, "%s", reading->cause);
+        }
+    }
+}
+
+void erg_events_start(void)
+{
+    struct erg_seg_event *records =
+        chosen_count ? erg_record_alloc(ERG_NEED_TOTAL, chosen_count * sizeof *records, NULL, NULL)
+                     : NULL;
+
+    erg_events_selected = false;
+    for (unsigned i = 0; records && i < chosen_count; i++) {
+        if (!erg_record_alloc(ERG_NEED_TOTAL, 0, chosen[i].name, &records[i].name))
+            return;
+    }
+    if (!records)
+        return;
+    erg_segment.header->events = records;
+    ERG_PUBLISH(erg_segment.header->event_count, chosen_count);
+    erg_events_selected = true;
+    if (in_process_count)
+        totals = open_events(true);
+}
+
+void erg_events_finish(void)
+{
+    /* exit() may have been called from within a read. */
+    for (int attempt = 0; totals && attempt < 100; attempt++) {
+        if (pthread_mutex_trylock(&totals_lock) == 0) {
+            copy_totals(true);
+            pthread_mutex_unlock(&totals_lock);
+            return;
+        }
+        erg_sleep_ms(1);
+    }
+}
+
+/* So that a killed process leaves recent totals. */
+static void refresh_totals(void)
+{
+    uint64_t now = erg_now_ns();
+
+    if (now - ERG_LOAD(totals_copied_ns) < TOTALS_PERIOD_NS ||
+        pthread_mutex_trylock(&totals_lock) != 0)
+        return;
+    ERG_STORE(totals_copied_ns, now);
+    copy_totals(false);
+    pthread_mutex_unlock(&totals_lock);
+}
+
+void erg_events_enter(struct erg_thread *thread, struct erg_seg_region *region)
+{
+    int saved = errno;
+    uint64_t started = erg_ticks();
+
+    if (!thread->events)
+        thread->events = open_events(false);
+    bool read = read_events(thread->events);
+    for (unsigned i = 0; region->counts && i < chosen_count; i++) {
+        const struct erg_reading *reading = read ? &thread->events->readings[i] : NULL;
+        struct erg_seg_count *count = &region->counts[i];
+
+        count->at_entry.integer = reading ? reading->value.integer : 0;
+        count->entry_state = reading ? state_of(reading) : ERG_COUNT_BROKEN;
+        /* What does not exist yet has counted nothing yet. */
+        if (reading && reading->quality == ERG_UNAVAILABLE &&
+            erg_set_event(thread->events->set, i)->is_pending)
+            count->entry_state = ERG_COUNT_ABSENT;
+    }
+    ERG_STORE(thread->slot->own_ticks, thread->slot->own_ticks + erg_ticks() - started);
+    errno = saved;
+}
+
+static void add_reading(struct erg_seg_count *count, const struct erg_event *event,
+                        const struct erg_reading *reading)
+{
+    union erg_seg_number sum = count->sum;
+
+    if (event->is_level)
+        sum.integer = reading->value.integer;
+    else if (reading->is_real)
+        sum.real += reading->value.real - count->at_entry.real;
+    else
+        sum.integer = (int64_t)((uint64_t)sum.integer + (uint64_t)reading->value.integer -
+                                (uint64_t)count->at_entry.integer);
+    count->is_real = reading->is_real;
+    count->is_level = event->is_level;
+    ERG_STORE(count->sum.integer, sum.integer);
+
+    uint8_t earlier = event->is_level ? 0 : ERG_MAX(count->state, count->entry_state);
+    ERG_PUBLISH(count->state, ERG_MAX(earlier, (uint8_t)state_of(reading)));
+}
+
+void erg_events_leave(struct erg_thread *thread, struct erg_seg_region *region)
+{
+    int saved = errno;
+    uint64_t started = erg_ticks();
+    bool read = read_events(thread->events);
+
+    for (unsigned i = 0; region->counts && i < chosen_count; i++) {
+        struct erg_seg_count *count = &region->counts[i];
+
+        if (!read) {
+            ERG_PUBLISH(count->state, ERG_COUNT_BROKEN);
+            continue;
+        }
+        const struct erg_event *event = erg_set_event(thread->events->set, i);
+        const struct erg_reading *reading = &thread->events->readings[i];
+        if (reading->quality == ERG_UNAVAILABLE && event->is_pending)
+            continue;
+        if (count->state == ERG_COUNT_ABSENT)
+            describe(i, event);
+        if (reading->quality == ERG_UNAVAILABLE && count->state != ERG_COUNT_BROKEN) {
+            char name[ERG_EVENT_NAME_MAX + 16];
+
+            erg_format(name, sizeof name, "%s in regions", chosen[i].name);
+            erg_note(ERG_NOTE_UNAVAILABLE, name, "%s", reading->cause);
+        }
+        add_reading(count, event, reading);
+    }
+    if (totals)
+        refresh_totals();
+    ERG_STORE(thread->slot->own_ticks, thread->slot->own_ticks + erg_ticks() - started);
+    errno = saved;
+}
+
+void erg_events_release(struct erg_thread *thread)
+{
+    close_events(thread->events);
+    thread->events = NULL;
+}
+
+void erg_events_forget(void)
+{
+    if (erg_self)
+        erg_events_release(erg_self);
+    close_events(totals);
+    totals = NULL;
+    pthread_mutex_init(&totals_lock, NULL);
+}

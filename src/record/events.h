@@ -1,0 +1,30 @@
+/* The selected events, read inside the process: per region, and where nobody else can read them. */
+#ifndef ERG_RECORD_EVENTS_H
+#define ERG_RECORD_EVENTS_H
+
+#include "record/thread.h"
+
+/* Whether regions have events to read. */
+extern bool erg_events_selected;
+
+/* Keeps the events of the list that open here and belong to a thread or process. */
+void erg_events_select(const char *list);
+
+/* Whether the collector has any of them to count. */
+bool erg_events_need_collector(void);
+
+/* For each new segment, and when its process exits. */
+void erg_events_start(void);
+void erg_events_finish(void);
+
+/* Around the region's own time. Both keep errno. */
+void erg_events_enter(struct erg_thread *thread, struct erg_seg_region *region);
+void erg_events_leave(struct erg_thread *thread, struct erg_seg_region *region);
+
+/* When the thread exits. */
+void erg_events_release(struct erg_thread *thread);
+
+/* In a forked child: drops what the parent has opened. */
+void erg_events_forget(void);
+
+#endif

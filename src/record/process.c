@@ -1,0 +1,200 @@
+/* The life of a recording process: its start, its forks and its end. */
+#include "record/process.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/process.h"
+#include "base/settings.h"
+#include "record/events.h"
+#include "record/notes.h"
+#include "record/space.h"
+#include "record/tree.h"
+#include "session/session.h"
+
+bool erg_recording;
+
+static struct erg_session session;
+static size_t memory_limit;
+static bool sees_every_exit;
+
+static ergon_status_t open_segment(bool is_root, struct erg_error *error)
+{
+    char command[1024];
+    ergon_status_t status =
+        erg_segment_create(&erg_segment, session.folder, getpid(), memory_limit, error);
+
+    if (status != ERGON_OK)
+        return status;
+    struct erg_seg_header *header = erg_segment.header;
+    erg_process_command(0, command, sizeof command);
+    erg_segment_alloc(&erg_segment, ERG_NEED_TOTAL, 0, command, &header->command);
+    header->sees_every_exit = sees_every_exit;
+    header->is_root = is_root;
+    if (is_root) {
+        header->launcher_rank = session.launcher.rank;
+        header->launcher_ranks = session.launcher.ranks;
+    }
+    erg_notes_start(!session.under_run);
+    status = erg_segment_publish(&erg_segment, error);
+    if (status != ERGON_OK)
+        return status;
+    erg_recording = true;
+    if (erg_events_need_collector())
+        erg_session_count(&session, header->pid, false);
+    return ERGON_OK;
+}
+
+static void add_setup_time(uint64_t since_ns)
+{
+    ERG_STORE(erg_segment.header->setup_ns, erg_now_ns() - since_ns);
+}
+
+/* The child must not write to its parent's segment, nor keep it looking alive. */
+static void restart_in_child(void)
+{
+    erg_record_unlock();
+    if (!erg_recording)
+        return;
+
+    int saved = errno;
+    uint64_t started = erg_now_ns();
+    const struct erg_segment inherited = erg_segment;
+    struct erg_thread *forking = erg_self;
+
+    erg_recording = false;
+    erg_events_forget();
+    erg_threads_forget();
+    if (open_segment(false, NULL) == ERGON_OK) {
+        erg_events_start();
+        if (forking)
+            erg_tree_inherit(forking);
+        add_setup_time(started);
+    }
+    erg_segment_disown(&inherited);
+    errno = saved;
+}
+
+static ergon_status_t join_run(struct erg_error *error)
+{
+    bool is_root = !erg_session_is_inherited();
+    ergon_status_t status;
+
+    if (is_root) {
+        erg_settings_check();
+        status = erg_session_begin(&session, erg_setting(ERG_SETTING_OUTPUT),
+                                   erg_setting_is(ERG_SETTING_FORCE, "1"), false, error);
+    } else {
+        status = erg_session_inherit(&session, error);
+    }
+    if (status == ERGON_OK)
+        status = open_segment(is_root, error);
+    /* From here the segment keeps the run alive, and the program has no descriptor of ours. */
+    erg_session_disconnect(&session);
+    return status;
+}
+
+static void end_quickly(void)
+{
+    erg_process_ending(ERG_LIFE_EXITED);
+}
+
+static void start_recording(void)
+{
+    uint64_t started = erg_now_ns();
+    struct erg_error error;
+
+    memory_limit = (size_t)(erg_setting_number(ERG_SETTING_MEMORY_LIMIT) * (1 << 20));
+    erg_depth_limit = (uint32_t)erg_setting_number(ERG_SETTING_DEPTH_LIMIT);
+    erg_events_select(erg_setting(ERG_SETTING_EVENTS));
+    ergon_status_t status = erg_threads_start()
+                                ? join_run(&error)
+                                : erg_fail(&error, ERGON_SYSTEM, "no thread key is left");
+    /* Under `ergon run`, a lack of room is in the summary; the program's stderr stays its own. */
+    if (status != ERGON_OK && status != ERGON_BAD_STATE && !session.under_run)
+        erg_say("not recording: %s", error.text);
+    if (status != ERGON_OK)
+        return;
+    erg_events_start();
+    at_quick_exit(end_quickly);
+    add_setup_time(started);
+}
+
+__attribute__((constructor)) static void start(void)
+{
+    int saved = errno;
+
+    /* Handles are made under the lock even while nothing records. */
+    pthread_atfork(erg_record_lock, erg_record_unlock, restart_in_child);
+    if (*erg_setting(ERG_SETTING_OUTPUT))
+        start_recording();
+    errno = saved;
+}
+
+/* A vfork child shares our memory, and a bare clone has run no fork handler. */
+static bool owns_segment(void)
+{
+    return erg_recording && erg_segment.header->pid == getpid();
+}
+
+__attribute__((destructor)) static void finish(void)
+{
+    struct erg_error error;
+    bool was_last;
+
+    if (!owns_segment())
+        return;
+    /* exit() from inside an MPI call is an abort, and the result should say where it was. */
+    if (erg_self && !erg_self->slot->call)
+        erg_tree_close_all(erg_self, "the program exited");
+    erg_events_finish();
+    erg_process_ending(ERG_LIFE_EXITED);
+    if (erg_segment.header->is_root && erg_session_leave(&session, &was_last, &error) != ERGON_OK)
+        erg_say("%s", error.text);
+}
+
+void erg_process_ending(enum erg_life life)
+{
+    int saved = errno;
+    struct rusage usage;
+
+    if (!owns_segment())
+        return;
+    if (getrusage(RUSAGE_SELF, &usage) == 0)
+        erg_segment.header->usage = erg_usage_of(&usage);
+    ERG_STORE(erg_segment.header->ended, erg_ticks());
+    /* Some sources cannot be read once the process is gone. */
+    if (life == ERG_LIFE_EXITED && erg_events_need_collector())
+        erg_session_count(&session, erg_segment.header->pid, false);
+    ERG_PUBLISH(erg_segment.header->life, life);
+    errno = saved;
+}
+
+void erg_process_exec_failed(void)
+{
+    if (owns_segment())
+        ERG_PUBLISH(erg_segment.header->life, ERG_LIFE_RUNNING);
+}
+
+void erg_process_sees_every_exit(void)
+{
+    sees_every_exit = true;
+    if (erg_recording)
+        ERG_STORE(erg_segment.header->sees_every_exit, true);
+}
+
+void erg_process_set_mpi_state(enum erg_mpi_state state)
+{
+    if (erg_recording)
+        ERG_STORE(erg_segment.header->mpi_state, state);
+}
+
+void erg_process_set_rank(int rank, int ranks)
+{
+    if (!erg_recording)
+        return;
+    ERG_STORE(erg_segment.header->ranks, ranks);
+    ERG_STORE(erg_segment.header->rank, rank);
+}

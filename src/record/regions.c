@@ -1,0 +1,106 @@
+/*
+ * The region calls of ergon.h. Each has a short path for the expected region, which reads the clock
+ * and stores a few words, and leaves everything else to a function of its own.
+ */
+#include <ergon.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "record/process.h"
+#include "record/tree.h"
+
+static const struct ergon_region_name no_room = {.text = ERG_REMAINDER};
+
+static const char *usable(const char *name)
+{
+    return name && *name ? name : "(unnamed)";
+}
+
+ergon_region_t ergon_region(const char *name)
+{
+    ergon_region_t handle = erg_name_handle(usable(name));
+
+    return handle ? handle : &no_room;
+}
+
+ERG_INLINE void enter_expected(struct erg_thread *thread, struct erg_seg_region *region)
+{
+    region->parent->last_child = region;
+    ERG_STORE(region->calls, region->calls + 1);
+    erg_tree_start(thread, region, erg_counter_ticks());
+}
+
+/* handle is NULL when the region is entered by name. */
+static ERG_NOINLINE void enter_any(const char *name, ergon_region_t handle)
+{
+    struct erg_thread *thread = erg_thread_get();
+
+    if (!thread) {
+        erg_thread_count_unrecorded();
+        return;
+    }
+    name = usable(name);
+    struct erg_seg_region *region = erg_tree_expected(thread);
+    if (thread->folded_depth || !handle || region->handle != handle)
+        region = erg_tree_child(thread, name, handle ? handle->hash : erg_hash(name), 0);
+    if (region && handle)
+        region->handle = handle;
+    erg_tree_open(thread, region);
+}
+
+static ERG_NOINLINE void leave_any(const char *name, ergon_region_t handle)
+{
+    struct erg_thread *thread = erg_thread_get();
+
+    if (thread && handle && thread->top->handle == handle)
+        erg_tree_close(thread);
+    else if (thread)
+        erg_tree_close_named(thread, usable(name));
+}
+
+void ergon_enter(ergon_region_t handle)
+{
+    struct erg_thread *thread = erg_self_if_plain;
+
+    if (ERG_LIKELY(thread && erg_tree_expected(thread)->handle == handle))
+        enter_expected(thread, erg_tree_expected(thread));
+    else if (erg_recording)
+        enter_any(handle ? handle->text : NULL, handle);
+}
+
+void ergon_leave(ergon_region_t handle)
+{
+    struct erg_thread *thread = erg_self_if_plain;
+
+    if (ERG_LIKELY(thread && thread->top->handle == handle))
+        erg_tree_stop(thread, thread->top, erg_counter_ticks());
+    else if (erg_recording)
+        leave_any(handle ? handle->text : NULL, handle);
+}
+
+/* The text is compared every time: the same address may hold another name by now. */
+ERG_INLINE bool is_called(const struct erg_seg_region *region, const char *name)
+{
+    return name && *name && strcmp(region->name, name) == 0;
+}
+
+void ergon_begin(const char *name)
+{
+    struct erg_thread *thread = erg_self_if_plain;
+    struct erg_seg_region *expected = ERG_LIKELY(thread) ? erg_tree_expected(thread) : NULL;
+
+    if (ERG_LIKELY(thread && is_called(expected, name)))
+        enter_expected(thread, expected);
+    else if (erg_recording)
+        enter_any(name, NULL);
+}
+
+void ergon_end(const char *name)
+{
+    struct erg_thread *thread = erg_self_if_plain;
+
+    if (ERG_LIKELY(thread && is_called(thread->top, name)))
+        erg_tree_stop(thread, thread->top, erg_counter_ticks());
+    else if (erg_recording)
+        leave_any(name, NULL);
+}

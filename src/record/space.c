@@ -1,0 +1,41 @@
+#include "record/space.h"
+
+#include <pthread.h>
+
+struct erg_segment erg_segment;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+void erg_record_lock(void)
+{
+    pthread_mutex_lock(&lock);
+}
+
+void erg_record_unlock(void)
+{
+    pthread_mutex_unlock(&lock);
+}
+
+void *erg_record_alloc(enum erg_need need, size_t size, const char *name, const char **copy)
+{
+    if (need == ERG_NEED_DETAIL && ERG_LOAD(erg_segment.detail_is_full))
+        return NULL;
+    erg_record_lock();
+    void *record = erg_segment_alloc(&erg_segment, need, size, name, copy);
+    if (!record)
+        ERG_STORE(erg_segment.header->shortage,
+                  erg_segment.store_is_full ? ERG_SHORTAGE_STORE : ERG_SHORTAGE_LIMIT);
+    erg_record_unlock();
+    return record;
+}
+
+void *erg_record_alloc_indexed(struct erg_thread *thread, uint64_t hash, enum erg_need need,
+                               size_t size, const char *name, const char **copy)
+{
+    void *record =
+        erg_index_reserve(&thread->index) ? erg_record_alloc(need, size, name, copy) : NULL;
+
+    if (record)
+        erg_index_add(&thread->index, hash, record);
+    return record;
+}

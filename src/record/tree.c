@@ -1,0 +1,178 @@
+#include "record/tree.h"
+
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "record/events.h"
+#include "record/process.h"
+#include "record/space.h"
+
+uint32_t erg_depth_limit;
+
+/* What is expected before anything is known. No handle matches it, nor any name that is allowed. */
+static struct erg_seg_region nothing = {.handle = &nothing, .successor = &nothing, .name = ""};
+
+void erg_tree_init_region(struct erg_seg_region *region, struct erg_seg_region *parent,
+                          const char *name)
+{
+    region->handle = region->last_child = region->successor = &nothing;
+    region->parent = parent;
+    region->name = name;
+    region->min_ticks = UINT64_MAX;
+    region->depth = parent ? parent->depth + 1 : 0;
+}
+
+static struct erg_seg_region *make_child(struct erg_thread *thread, const char *name, uint64_t key,
+                                         uint32_t key_length)
+{
+    size_t counts_size = erg_segment.header->event_count * sizeof(struct erg_seg_count);
+    const char *copy;
+
+    if (thread->top->depth >= erg_depth_limit) {
+        ERG_STORE(erg_segment.header->shortage, ERG_SHORTAGE_DEPTH);
+        return NULL;
+    }
+    struct erg_seg_region *region = erg_record_alloc_indexed(
+        thread, key, ERG_NEED_DETAIL, sizeof *region + counts_size, name, &copy);
+    if (!region)
+        return NULL;
+    erg_tree_init_region(region, thread->top, copy);
+    region->counts = counts_size ? (struct erg_seg_count *)(region + 1) : NULL;
+    region->key_length = key_length;
+    region->index = thread->last_region->index + 1;
+    ERG_PUBLISH(thread->last_region->next, region);
+    thread->last_region = region;
+    if (region->depth == 1) {
+        region->next_top_level = thread->top->next_top_level;
+        ERG_PUBLISH(thread->top->next_top_level, region);
+    }
+    return region;
+}
+
+struct erg_seg_region *erg_tree_child(struct erg_thread *thread, const char *name, uint64_t hash,
+                                      uint32_t key_length)
+{
+    struct erg_seg_region *parent = thread->top, *region;
+    uint64_t key = erg_index_hash(&parent->next, hash + key_length);
+    size_t probes = 0;
+
+    if (thread->folded_depth)
+        return NULL;
+    while ((region = erg_index_next(&thread->index, key, &probes))) {
+        if (region->parent == parent && strcmp(region->name, name) == 0)
+            return region;
+    }
+    return make_child(thread, name, key, key_length);
+}
+
+void erg_tree_open(struct erg_thread *thread, struct erg_seg_region *region)
+{
+    struct erg_seg_region *parent = thread->top;
+
+    if (!region) {
+        ERG_STORE(parent->folded_calls, parent->folded_calls + 1);
+        if (thread->folded_depth++ == 0)
+            ERG_STORE(parent->folded_time, erg_stopwatch_started(parent->folded_time, erg_ticks()));
+        erg_thread_choose_path(thread);
+        return;
+    }
+    if (!region->key_length) {
+        if (parent->last_child != &nothing)
+            parent->last_child->successor = region;
+        parent->last_child = region;
+    }
+    ERG_STORE(region->calls, region->calls + 1);
+    if (erg_events_selected)
+        erg_events_enter(thread, region);
+    erg_tree_start(thread, region, erg_ticks());
+}
+
+void erg_tree_close(struct erg_thread *thread)
+{
+    struct erg_seg_region *region = thread->top;
+    uint64_t now = erg_ticks();
+
+    if (thread->folded_depth) {
+        if (--thread->folded_depth == 0)
+            ERG_STORE(region->folded_time, erg_stopwatch_stopped(region->folded_time, now));
+        erg_thread_choose_path(thread);
+        return;
+    }
+    erg_tree_stop(thread, region, now);
+    if (erg_events_selected)
+        erg_events_leave(thread, region);
+}
+
+/*
+ * Warnings go by the region's name, so the late end of a crossed region does not add a second.
+ * A region that a forked child has only inherited is its parent's to end.
+ */
+static bool is_worth_a_warning(const struct erg_seg_region *region)
+{
+    return !region->key_length && region->calls > 0;
+}
+
+void erg_tree_close_named(struct erg_thread *thread, const char *name)
+{
+    struct erg_seg_region *match = thread->top;
+
+    if (thread->folded_depth) {
+        erg_tree_close(thread);
+        return;
+    }
+    while (match->parent && strcmp(match->name, name) != 0)
+        match = match->parent;
+    if (!match->parent) {
+        erg_note(ERG_NOTE_WARNING, name,
+                 "region '%.200s' was ended while it was not open on that thread; the end was "
+                 "ignored",
+                 name);
+        return;
+    }
+    while (thread->top != match) {
+        const struct erg_seg_region *inner = thread->top;
+
+        erg_tree_close(thread);
+        if (is_worth_a_warning(inner))
+            erg_note(ERG_NOTE_WARNING, inner->name,
+                     "region '%.200s' was still open when '%.200s' ended, and was ended with it",
+                     inner->name, name);
+    }
+    erg_tree_close(thread);
+}
+
+void erg_tree_close_all(struct erg_thread *thread, const char *what)
+{
+    while (thread->folded_depth)
+        erg_tree_close(thread);
+    while (thread->top->parent) {
+        const struct erg_seg_region *region = thread->top;
+
+        erg_tree_close(thread);
+        if (is_worth_a_warning(region))
+            erg_note(ERG_NOTE_WARNING, region->name,
+                     "region '%.200s' was still open when %s, and was ended then", region->name,
+                     what);
+    }
+}
+
+void erg_tree_inherit(const struct erg_thread *parent)
+{
+    uint32_t depth = parent->top->depth, level = 0;
+    const struct erg_seg_region **path = depth ? erg_pages_alloc(depth * sizeof *path) : NULL;
+    struct erg_thread *thread = depth || parent->folded_depth ? erg_thread_get() : NULL;
+
+    for (const struct erg_seg_region *old = parent->top; path && old->parent; old = old->parent)
+        path[old->depth - 1] = old;
+    for (; thread && level < depth + parent->folded_depth; level++) {
+        const struct erg_seg_region *old = path && level < depth ? path[level] : NULL;
+        struct erg_seg_region *region =
+            old ? erg_tree_child(thread, old->name, erg_hash(old->name), old->key_length) : NULL;
+        uint64_t *calls = region ? &region->calls : &thread->top->folded_calls;
+
+        erg_tree_open(thread, region);
+        ERG_STORE(*calls, 0);
+    }
+    erg_pages_free(path, depth * sizeof *path);
+}
