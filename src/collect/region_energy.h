@@ -1,0 +1,15 @@
+/*
+ * Energy for each top-level region, at no cost to the program: a domain's energy in an interval is
+ * split evenly among the processes that may run on its package, and each process's share goes to
+ * its regions by the time for which they were open.
+ */
+#ifndef ERG_COLLECT_REGION_ENERGY_H
+#define ERG_COLLECT_REGION_ENERGY_H
+
+#include "collect/member.h"
+#include "counters/energy.h"
+
+void erg_attribute_energy(struct erg_members *members, const struct erg_energy_domain *domains,
+                          const double *joules_before, size_t count, double interval_s);
+
+#endif

@@ -1,0 +1,24 @@
+/* A node-wide quantity over time, in bounded space: when it is full, neighbours are merged. */
+#ifndef ERG_COLLECT_SERIES_H
+#define ERG_COLLECT_SERIES_H
+
+#include "store/model.h"
+
+enum {
+    ERG_SERIES_POINTS = 4096
+};
+
+/* Start zeroed, with name, unit and is_level set. */
+struct erg_series {
+    const char *name, *unit;
+    bool is_level; /* merged points take the mean of a level, and the last value of a count */
+    struct erg_array points;
+    unsigned merges;  /* a point stands for 2^merges samples */
+    unsigned filling; /* samples in the last point */
+};
+
+/* A value of NaN is a gap. */
+void erg_series_add(struct erg_series *series, double time_s, double value);
+void erg_series_report(const struct erg_series *series, struct erg_rows *rows);
+
+#endif

@@ -1,0 +1,32 @@
+/* Turning the threads of a segment into rows. */
+#ifndef ERG_COLLECT_THREAD_ROWS_H
+#define ERG_COLLECT_THREAD_ROWS_H
+
+#include "collect/member.h"
+
+struct erg_image_reading {
+    struct erg_view *view;
+    double tick_s;
+    bool is_live; /* open regions then run until now, else until `end` */
+    uint64_t end;
+    bool is_last; /* an earlier image's threads ended in an exec, and are nowhere any more */
+
+    /* Added to while reading. */
+    uint64_t calls;
+    double own_s, longest_thread_s;
+};
+
+/* The latest tick at which any thread is known to have run. */
+uint64_t erg_last_activity(struct erg_view *view);
+
+void erg_add_thread_rows(struct erg_image_reading *reading, struct erg_rows *rows);
+
+/* The row for a count, unless it is absent. */
+void erg_add_count_row(struct erg_view *view, const struct erg_seg_event *event,
+                       const struct erg_seg_count *count, int64_t region, bool is_whole,
+                       struct erg_rows *rows);
+
+/* The segment's events, or NULL with *count 0. */
+const struct erg_seg_event *erg_view_events(struct erg_view *view, uint32_t *count);
+
+#endif
