@@ -1,8 +1,11 @@
 # Layers, lowest first; docs/architecture.md says what each may use.
 add_subdirectory(base)
+add_subdirectory(segment)
+add_subdirectory(session)
 add_subdirectory(hardware)
 add_subdirectory(counters)
 add_subdirectory(sources)
+add_subdirectory(record)
 
 get_property(engine_objects GLOBAL PROPERTY ERGON_ENGINE_OBJECTS)
 
@@ -10,7 +13,7 @@ get_property(engine_objects GLOBAL PROPERTY ERGON_ENGINE_OBJECTS)
 add_library(ergon_engine STATIC ${engine_objects})
 target_link_libraries(ergon_engine PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 
-add_library(ergon SHARED ${engine_objects})
+add_library(ergon SHARED ${engine_objects} $<TARGET_OBJECTS:ergon_record>)
 add_library(Ergon::ergon ALIAS ergon)
 target_link_libraries(ergon PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 target_include_directories(ergon INTERFACE $<INSTALL_INTERFACE:include>)
@@ -23,5 +26,9 @@ add_subdirectory(intercept)
 add_subdirectory(compat)
 
 if(ERGON_TOOLS)
+  add_subdirectory(store)
+  add_subdirectory(collect)
+  add_subdirectory(analysis)
+  add_subdirectory(report)
   add_subdirectory(cli)
 endif()

@@ -5,5 +5,10 @@
 int erg_command_config(int argc, char **argv);
 int erg_command_hardware(int argc, char **argv);
 int erg_command_power(int argc, char **argv);
+int erg_command_report(int argc, char **argv);
+
+/* Steps of `ergon run`. */
+int erg_command_check_events(int argc, char **argv);
+int erg_command_summary(int argc, char **argv);
 
 #endif

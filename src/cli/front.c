@@ -6,12 +6,14 @@
 #include "base/error.h"
 #include "base/install.h"
 #include "cli/options.h"
+#include "cli/run/run.h"
 
 int main(int argc, char **argv)
 {
     char tool[PATH_MAX];
 
-    (void)argc;
+    if (argc > 1 && strcmp(argv[1], "run") == 0)
+        return erg_command_run(argc - 1, argv + 1);
     execv(erg_install_path(tool, "libexec/ergon-tool"), argv);
     erg_say("cannot start '%s': %s", tool, strerror(errno));
     return ERG_EXIT_FAILURE;

@@ -13,9 +13,12 @@ static const struct command {
     int (*main)(int argc, char **argv);
 } commands[] = {
     {"run", "measure a command", NULL},
+    {"report", "show a result", erg_command_report},
     {"hardware", "describe this machine", erg_command_hardware},
     {"power", "show or log live power", erg_command_power},
     {"config", "print a folder of this install", erg_command_config},
+    {"check-events", NULL, erg_command_check_events},
+    {"summary", NULL, erg_command_summary},
 };
 
 static void show_help(FILE *to)

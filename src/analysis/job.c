@@ -1,0 +1,142 @@
+#include "analysis/job.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "analysis/remarks.h"
+#include "base/text.h"
+#include "store/file.h"
+
+const char *erg_process_label(char *label, size_t size, const struct erg_process *process,
+                              const struct erg_node *node)
+{
+    if (process->rank >= 0)
+        erg_format(label, size, "rank %" PRId64, process->rank);
+    else
+        erg_format(label, size, "process %" PRId64 " on %s", process->pid, node->host);
+    return label;
+}
+
+double erg_process_mpi_s(const struct erg_process *process)
+{
+    const struct erg_array *threads = &process->rows.of[ERG_THREADS];
+    double *times_s = erg_heap_zeroed(threads->count, sizeof *times_s), most_s = 0;
+
+    ERG_ROWS_EACH (struct erg_activity_row, row, &process->rows, ERG_ACTIVITIES)
+        times_s[row->thread] += erg_is(row->family, ERG_OF_MPI) ? row->time_s : 0;
+    for (size_t i = 0; i < threads->count; i++)
+        most_s = fmax(most_s, times_s[i] + erg_thread_waiting_s(
+                                               (const struct erg_thread_row *)threads->items + i));
+    free(times_s);
+    return most_s;
+}
+
+static void see_rank(struct erg_job *job, int64_t rank, int64_t ranks)
+{
+    if (rank < 0)
+        return;
+    erg_map_get(&job->seen_ranks, rank, "", sizeof(struct erg_key), NULL);
+    job->expected_ranks = ERG_MAX(job->expected_ranks, ranks);
+}
+
+static void add_process(struct erg_job *job, const struct erg_process *process,
+                        const struct erg_node *node)
+{
+    erg_profile_add(&job->profile, process, node);
+    erg_remark_on_process(job, process, node);
+    see_rank(job, process->rank, process->ranks);
+    see_rank(job, process->launcher_rank, process->launcher_ranks);
+    job->processes += ERG_MIN(ERG_MAX(process->stands_for, 1), INT32_MAX);
+    job->peak_bytes = ERG_MAX(job->peak_bytes, process->peak_bytes);
+    if (process->stands_for == 1)
+        job->overhead_s = fmax(job->overhead_s, process->overhead_s);
+    if (process->rank >= 0) {
+        job->ranks++;
+        if (process->wall_s > 0)
+            erg_spread_add(&job->mpi_share, fmin(erg_process_mpi_s(process) / process->wall_s, 1));
+    }
+    if (process->is_root && (!job->command || process->launcher_rank == 0)) {
+        free(job->command);
+        job->command = erg_heap_format("%s", process->command);
+    }
+}
+
+static void add_energy(struct erg_job *job, const struct erg_node *node)
+{
+    job->energy_j += node->energy_j;
+    job->energy_is_estimated |= erg_is(node->energy_quality, ERG_IS_ESTIMATED);
+    job->energy_is_shared |= node->energy_shared;
+    ERG_ROWS_EACH (struct erg_energy_row, row, &node->rows, ERG_ENERGIES) {
+        struct erg_domain_sum *sum = erg_map_get(&job->domains, 0, row->name, sizeof *sum, NULL);
+
+        sum->joules += row->joules;
+        sum->counted |= row->counted;
+    }
+}
+
+/* Clocks of different nodes may disagree, so the job lasts as long as its longest node. */
+static void add_node(struct erg_job *job, const struct erg_node *node)
+{
+    double start_s = NAN, end_s = NAN;
+
+    erg_remark_on_node(job, node);
+    ERG_PROCESSES_EACH (link, node) {
+        add_process(job, *link, node);
+        start_s = fmin(start_s, (*link)->start_s);
+        end_s = fmax(end_s, (*link)->start_s + (*link)->wall_s);
+    }
+    ERG_ROWS_EACH (struct erg_event_row, row, &node->rows, ERG_EVENTS)
+        erg_events_add(&job->node_events, row, job->nodes);
+    add_energy(job, node);
+    job->wall_s = fmax(job->wall_s, end_s - start_s);
+    job->cpu_s += erg_node_cpu_s(node);
+    if (*node->sysroot && !job->sysroot)
+        job->sysroot = erg_heap_format("%s", node->sysroot);
+    job->nodes++;
+}
+
+ergon_status_t erg_job_read(struct erg_job *job, const char *result, erg_node_visitor *visit,
+                            void *context, struct erg_error *error)
+{
+    struct erg_array paths;
+    ergon_status_t status = erg_result_list(result, &paths, error);
+
+    *job = (struct erg_job){.peak_bytes = ERG_NONE, .is_settled = true};
+    erg_profile_init(&job->profile);
+    ERG_ARRAY_EACH (char *, path, paths) {
+        struct erg_node node;
+
+        status = erg_node_read(&node, *path, error);
+        if (status != ERGON_OK) {
+            erg_remark(&job->incomplete, "", "", "%s", error->text);
+            erg_remark(&job->damage, "", "", "%s", error->text);
+            continue;
+        }
+        add_node(job, &node);
+        if (visit)
+            visit(&node, context);
+        erg_node_free(&node);
+    }
+    erg_result_list_free(&paths);
+    if (job->nodes == 0) {
+        erg_job_free(job);
+        return status;
+    }
+    erg_remark_on_job(job);
+    job->overhead_share = job->wall_s > 0 ? job->overhead_s / job->wall_s : NAN;
+    return ERGON_OK;
+}
+
+void erg_job_free(struct erg_job *job)
+{
+    struct erg_map *maps[] = {&job->node_events, &job->domains, &job->incomplete,
+                              &job->stopped,     &job->gaps,    &job->warnings,
+                              &job->settings,    &job->damage,  &job->seen_ranks};
+
+    erg_profile_free(&job->profile);
+    for (size_t i = 0; i < ERG_COUNT(maps); i++)
+        erg_map_free(maps[i]);
+    free(job->command);
+    free(job->sysroot);
+}

@@ -1,0 +1,198 @@
+#include "analysis/remarks.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+
+enum {
+    SHOWN_LEVELS = 8,
+    SHOWN_RANGES = 12
+};
+
+void erg_remark(struct erg_map *remarks, const char *who, const char *name, const char *format, ...)
+{
+    char text[2048];
+    va_list arguments;
+    bool is_new;
+
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    struct erg_remark *remark =
+        erg_map_get(remarks, (int64_t)erg_hash(name), text, sizeof *remark, &is_new);
+    if (is_new) {
+        erg_copy(remark->who, sizeof remark->who, who);
+        erg_copy(remark->name, sizeof remark->name, name);
+    }
+    remark->times++;
+}
+
+char *erg_remark_sentence(const struct erg_remark *remark)
+{
+    if (!*remark->who)
+        return erg_heap_format("%s", remark->key.text);
+    if (remark->times == 1)
+        return erg_heap_format("%s %s", remark->who, remark->key.text);
+    return erg_heap_format("%s (and %" PRId64 " more) %s", remark->who, remark->times - 1,
+                           remark->key.text);
+}
+
+static void remark_on_notes(struct erg_job *job, const struct erg_rows *rows, const char *who)
+{
+    ERG_ROWS_EACH (struct erg_note_row, note, rows, ERG_NOTES) {
+        struct erg_map *remarks = erg_is(note->kind, ERG_A_GAP)       ? &job->gaps
+                                  : erg_is(note->kind, ERG_A_WARNING) ? &job->warnings
+                                                                      : &job->settings;
+
+        erg_remark(remarks, who, note->name, "%s", note->text);
+        if (remarks == &job->gaps && erg_is(note->name, ERG_LOST_PROCESSES))
+            erg_remark(&job->incomplete, who, "", "could not record some of its processes");
+    }
+}
+
+void erg_remark_on_node(struct erg_job *job, const struct erg_node *node)
+{
+    char who[96];
+
+    erg_format(who, sizeof who, "node %s", node->host);
+    remark_on_notes(job, &node->rows, who);
+    if (!node->finished) {
+        erg_remark(&job->incomplete, who, "",
+                   "left only a snapshot: it is still running, or was killed ('ergon report' on "
+                   "that node recovers the rest)");
+        job->is_settled = false;
+    }
+}
+
+/* "main/solve", with "..." for the outer levels of a deep one. */
+static const char *region_path(char *path, size_t size, const struct erg_rows *rows, int64_t id)
+{
+    const struct erg_region_row *regions = rows->of[ERG_REGIONS].items;
+    const char *names[SHOWN_LEVELS];
+    int levels = 0;
+
+    for (; id != ERG_NONE && levels < SHOWN_LEVELS; id = regions[id].parent)
+        names[levels++] = regions[id].name;
+    erg_copy(path, size, id == ERG_NONE ? "" : ".../");
+    while (levels-- > 0) {
+        size_t used = strlen(path);
+
+        erg_format(path + used, size - used, "%.200s%s", names[levels], levels ? "/" : "");
+    }
+    return path;
+}
+
+static void remark_on_threads(struct erg_job *job, const struct erg_process *process,
+                              const char *label)
+{
+    ERG_ROWS_EACH (struct erg_thread_row, thread, &process->rows, ERG_THREADS) {
+        char who[128], path[1800];
+
+        erg_format(who, sizeof who, thread->tid == process->pid ? "%s" : "%s, thread %" PRId64,
+                   label, thread->tid);
+        region_path(path, sizeof path, &process->rows, thread->open_region);
+        if (*path && *thread->open_call)
+            erg_remark(&job->stopped, who, "", "in %s, in region %s", thread->open_call, path);
+        else if (*path)
+            erg_remark(&job->stopped, who, "", "in region %s", path);
+        else if (*thread->open_call)
+            erg_remark(&job->stopped, who, "", "in %s", thread->open_call);
+    }
+}
+
+/* How the process fell short, or NULL if it did not. */
+static const char *find_fault(const struct erg_process *process, const struct erg_node *node,
+                              char *text, size_t size)
+{
+    bool matters = process->is_root || erg_process_has_recorded(process);
+
+    if (erg_is(process->mpi_state, ERG_MPI_IS_ABORTED))
+        return "called MPI_Abort";
+    if (process->signal != ERG_NONE) {
+        erg_format(text, size, "was killed by signal %" PRId64 " (%s)", process->signal,
+                   strsignal((int)process->signal));
+        return text;
+    }
+    if (matters && erg_is(process->ending, ERG_END_KILLED))
+        return "was killed by a signal";
+    if (erg_is(process->ending, ERG_END_RUNNING))
+        return matters && node->finished ? "was lost while it ran" : NULL;
+    if (erg_is(process->mpi_state, ERG_MPI_IS_RUNNING))
+        return "ended without MPI_Finalize";
+    if (process->is_root && erg_is(process->ending, ERG_END_UNSEEN))
+        return "was killed, or ended without running its exit handlers";
+    return NULL;
+}
+
+void erg_remark_on_process(struct erg_job *job, const struct erg_process *process,
+                           const struct erg_node *node)
+{
+    char who[96], text[128];
+    const char *fault = find_fault(process, node, text, sizeof text);
+
+    erg_process_label(who, sizeof who, process, node);
+    remark_on_notes(job, &process->rows, who);
+    if (fault)
+        erg_remark(&job->incomplete, who, "", "%s", fault);
+    if (fault || !erg_is(process->ending, ERG_END_EXITED))
+        remark_on_threads(job, process, who);
+    if (!fault && node->finished && erg_is(process->ending, ERG_END_RUNNING))
+        erg_remark(&job->warnings, who, "",
+                   "a process outlived the command, and was measured only "
+                   "until the command ended");
+    job->has_killed_helper |= !fault && erg_is(process->ending, ERG_END_KILLED);
+    job->has_signal_status |= process->exit_status > 128;
+}
+
+static void append_range(char *list, size_t size, int *ranges, int64_t first, int64_t last)
+{
+    size_t used = strlen(list);
+
+    if (++*ranges > SHOWN_RANGES)
+        erg_copy(list + used, size - used, *ranges == SHOWN_RANGES + 1 ? ",..." : "");
+    else
+        erg_format(list + used, size - used,
+                   first == last ? "%s%" PRId64 : "%s%" PRId64 "-%" PRId64, used ? "," : "", first,
+                   last);
+}
+
+static void remark_on_missing_ranks(struct erg_job *job)
+{
+    char list[512] = "";
+    int64_t next = 0, missing = 0;
+    int ranges = 0;
+
+    erg_map_get(&job->seen_ranks, job->expected_ranks, "", sizeof(struct erg_key), NULL);
+    erg_map_sort(&job->seen_ranks, erg_compare_numbers);
+    ERG_MAP_EACH (struct erg_key, link, job->seen_ranks) {
+        int64_t rank = (*link)->number;
+
+        if (rank > next) {
+            append_range(list, sizeof list, &ranges, next, rank - 1);
+            missing += rank - next;
+        }
+        if (rank == job->expected_ranks)
+            break;
+        next = rank + 1;
+    }
+    if (missing == 0)
+        return;
+    erg_remark(&job->incomplete, "", "",
+               "%s %s of %" PRId64 " left nothing: a node is missing, or %s ran without Ergon",
+               missing == 1 ? "rank" : "ranks", list, job->expected_ranks,
+               missing == 1 ? "it" : "they");
+    job->is_settled = false;
+}
+
+void erg_remark_on_job(struct erg_job *job)
+{
+    remark_on_missing_ranks(job);
+    /* A script's helpers often end by a signal, as `yes | head` does. It counts if the script
+     * fails. */
+    if (job->has_killed_helper && job->has_signal_status)
+        erg_remark(&job->incomplete, "", "", "a child of the command was killed by a signal");
+}

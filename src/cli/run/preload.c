@@ -1,0 +1,46 @@
+#include "cli/run/preload.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/install.h"
+#include "base/text.h"
+
+ergon_status_t erg_preload_find(char *list, size_t size, struct erg_error *error)
+{
+    char path[PATH_MAX];
+
+    if (access(erg_install_path(path, "lib/ergon/libergon-preload.so"), R_OK) != 0)
+        return erg_fail_errno(error, "this install is incomplete: '%s'", path);
+    if (strpbrk(path, " :"))
+        return erg_fail(error, ERGON_INVALID,
+                        "LD_PRELOAD cannot name %s; install Ergon under a path without spaces or "
+                        "colons",
+                        path);
+    erg_copy(list, size, path);
+    return ERGON_OK;
+}
+
+static void append_to(const char *variable, const char *addition)
+{
+    const char *before = getenv(variable);
+    char *joined;
+
+    if (!before || !*before) {
+        setenv(variable, addition, 1);
+    } else if (!strstr(before, addition) && asprintf(&joined, "%s:%s", before, addition) >= 0) {
+        setenv(variable, joined, 1);
+        free(joined);
+    }
+}
+
+void erg_preload_apply(const char *list)
+{
+    /* The user's own come first: some, such as allocators, must. */
+    append_to("LD_PRELOAD", list);
+    /* A program built with AddressSanitizer refuses to start behind any preloaded library. */
+    append_to("ASAN_OPTIONS", "verify_asan_link_order=0");
+}

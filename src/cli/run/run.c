@@ -1,0 +1,163 @@
+#include "cli/run/run.h"
+
+#include <signal.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/install.h"
+#include "base/settings.h"
+#include "base/text.h"
+#include "cli/options.h"
+#include "cli/run/launch.h"
+#include "cli/run/preload.h"
+
+/* Runs a step in ergon-tool, and returns its exit status. It can be interrupted. */
+static int run_step(const char *const *words)
+{
+    char tool[PATH_MAX];
+    posix_spawnattr_t attributes;
+    sigset_t none;
+    pid_t pid;
+    int status = 0;
+
+    sigemptyset(&none);
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    int failure = posix_spawn(&pid, erg_install_path(tool, "libexec/ergon-tool"), NULL, &attributes,
+                              (char *const *)words, environ);
+    posix_spawnattr_destroy(&attributes);
+    if (failure) {
+        erg_say("cannot start '%s': %s", tool, strerror(failure));
+        return ERG_EXIT_FAILURE;
+    }
+    while (waitpid(pid, &status, 0) < 0 && errno == EINTR)
+        ;
+    return WIFEXITED(status) ? WEXITSTATUS(status) : ERG_EXIT_FAILURE;
+}
+
+/* Options travel as settings, so that they reach the collector and every process alike. */
+static void set_from_option(const struct erg_usage *usage, enum erg_setting_id id,
+                            const char *option, const char *value)
+{
+    struct erg_error error;
+
+    if (!value)
+        return;
+    if (erg_setting_validate(id, value, option, &error) != ERGON_OK)
+        erg_usage_error(usage, "%s", error.text);
+    if (setenv(erg_settings[id].name, value, 1) != 0) {
+        erg_say("out of memory");
+        exit(ERG_EXIT_FAILURE);
+    }
+}
+
+static void show_summary(struct erg_session *session, const char *name)
+{
+    const struct erg_launcher *launcher = &session->launcher;
+    bool is_one_node =
+        launcher->rank >= 0 && launcher->ranks > 0 && launcher->local_ranks == launcher->ranks;
+    struct erg_error error;
+    bool was_last;
+
+    if (erg_session_leave(session, &was_last, &error) != ERGON_OK) {
+        erg_say("%s", error.text);
+    } else if (was_last && session->prints_summary) {
+        run_step((const char *[]){"ergon", "summary", session->result,
+                                  name ? name : strrchr(session->result, '/') + 1,
+                                  is_one_node ? "now" : "wait", NULL});
+    }
+}
+
+static _Noreturn void end_like(int status)
+{
+    if (WIFSIGNALED(status)) {
+        sigset_t fatal;
+
+        /* Our core file would replace the program's. */
+        setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+        prctl(PR_SET_DUMPABLE, 0);
+        signal(WTERMSIG(status), SIG_DFL);
+        sigemptyset(&fatal);
+        sigaddset(&fatal, WTERMSIG(status));
+        sigprocmask(SIG_UNBLOCK, &fatal, NULL);
+        raise(WTERMSIG(status));
+    }
+    exit(WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status));
+}
+
+static int measure(char **command, const char *name, bool force, char **argv)
+{
+    struct erg_session session;
+    struct erg_error error;
+    char preload[2 * PATH_MAX];
+
+    if (erg_preload_find(preload, sizeof preload, &error) != ERGON_OK) {
+        erg_say("%s", error.text);
+        return ERG_EXIT_FAILURE;
+    }
+    ergon_status_t status = erg_session_begin(&session, name, force, true, &error);
+    /* A fault of one node must not cost the job. */
+    if (status == ERGON_UNAVAILABLE) {
+        erg_say("%s is not measured: %s", command[0], error.text);
+        unsetenv(erg_settings[ERG_SETTING_OUTPUT].name);
+        erg_exec_command(command);
+    }
+    if (status != ERGON_OK) {
+        erg_say("%s", error.text);
+        return ERG_EXIT_FAILURE;
+    }
+    int wait_status = erg_launch(&session, command, preload, argv);
+    show_summary(&session, name);
+    end_like(wait_status);
+}
+
+int erg_command_run(int argc, char **argv)
+{
+    const char *output = NULL, *events = NULL, *snapshot = NULL, *interval = NULL, *force = NULL;
+    const struct erg_usage usage = {
+        .command = "run",
+        .operands = "[--] COMMAND...",
+        .purpose = "Measure a command and its children, and show a summary when it ends. For MPI:\n"
+                   "  mpirun -n 4 ergon run -o NAME.ergon -- ./program",
+        .options =
+            (const struct erg_option[]){
+                {"output", 'o', "RESULT", "the result folder (a new run-N.ergon)", .to = &output},
+                {"force", 0, NULL, "replace the result if it exists", .to = &force},
+                {"events", 'e', "EVENT,...", "count these; see 'ergon events'", &events, true},
+                {"snapshot", 0, "SECONDS", "write the result this often (30)", .to = &snapshot},
+                {"interval", 0, "SECONDS", "sample energy and node-wide events this often (1)",
+                 .to = &interval},
+                {0},
+            },
+        .operands_are_a_command = true,
+    };
+    char **command = argv + erg_parse_options(&usage, argc, argv);
+
+    if (!command[0])
+        erg_usage_error(&usage, "name a command to run");
+    if (output && !*output)
+        erg_usage_error(&usage, "the result's name is empty");
+    if (!erg_settings_check())
+        return ERG_EXIT_USAGE;
+    set_from_option(&usage, ERG_SETTING_EVENTS, "--events", events);
+    set_from_option(&usage, ERG_SETTING_SNAPSHOT, "--snapshot", snapshot);
+    set_from_option(&usage, ERG_SETTING_INTERVAL, "--interval", interval);
+    /* Inside another `ergon run`, ERGON_OUTPUT is that one's. */
+    if (!output && *erg_setting(ERG_SETTING_OUTPUT) && !erg_session_is_inherited())
+        output = erg_setting(ERG_SETTING_OUTPUT);
+
+    /* Everything that can be refused is, before an old result is replaced. */
+    int status = erg_check_command(command[0]);
+    if (status == 0 && *erg_setting(ERG_SETTING_EVENTS))
+        status = run_step((const char *[]){"ergon", "check-events", NULL});
+    if (status != 0)
+        return status;
+    return measure(command, output, force || erg_setting_is(ERG_SETTING_FORCE, "1"), argv);
+}
