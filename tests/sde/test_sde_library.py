@@ -1,4 +1,4 @@
-"""libsde as a file, and under ThreadSanitizer."""
+"""libsde as a file, from C++ and Fortran, and under ThreadSanitizer."""
 import re
 
 import pytest
@@ -37,3 +37,16 @@ def test_threads_are_clean_under_thread_sanitizer():
     if "[==========]" not in done.stdout:
         pytest.skip(f"ThreadSanitizer does not start on this kernel: {done.stderr}")
     assert done.returncode == 0, done.stderr
+
+
+def test_cpp_interface():
+    if not program("sde_cpp").exists():
+        pytest.skip("this build has no C++ compiler")
+    assert run(program("sde_cpp")).stdout == "steps 11 sum 37 series 4 set 3 1\nrefused -1 -1 -1 1\n"
+
+
+def test_fortran_interface():
+    if not program("sde_start_plugin").exists():
+        pytest.skip("this build has no Fortran compiler")
+    printed = run(program("sde_start_plugin"), program("libsde_fortran.so")).stdout
+    assert printed.split() == "7 14 50 5 0 -1 -1 -1".split()
