@@ -22,6 +22,8 @@ endif()
 ergon_unit_test(sde_source source.c LIBRARIES ergon_engine)
 target_include_directories(sde_source PRIVATE $<TARGET_PROPERTY:sde,INCLUDE_DIRECTORIES>)
 add_dependencies(sde_source sde_plugin)
+ergon_unit_test(sde_papi papi.c LIBRARIES papi sde ${CMAKE_DL_LIBS})
+add_dependencies(sde_papi sde_plugin)
 
 if(CMAKE_CXX_COMPILER)
   ergon_program(sde_cpp binding.cpp LIBRARIES sde)

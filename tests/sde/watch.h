@@ -51,7 +51,7 @@ static inline void *copy_of(const char *name)
 {
     void *copy = NULL;
 
-    assert_true(ERG_SDE_READER.copy(name, &copy));
+    assert_true(ERG_SDE_READER.copy(name, false, &copy));
     return copy;
 }
 

@@ -1,6 +1,7 @@
 /* Starting, reading and stopping event sets. */
 #include "compat/papi/sets.h"
 #include "compat/papi/threads.h"
+#include "sources/sde/sde.h"
 
 static const char parents[] = "it was started before the fork, and counts the parent";
 
@@ -47,7 +48,7 @@ int PAPI_start(int handle)
         return PAPI_ENOMEM;
     bool is_direct = !(set->options.modes & PAPI_MULTIPLEXING);
     for (unsigned i = 0; i < set->size; i++)
-        is_direct &= !set->members[i].is_truncated;
+        is_direct &= !set->members[i].is_truncated && !erg_is_sde(erg_set_event(set->engine, i));
     set->starter = erg_papi_self->tid;
     /* An overflow handler may read the set before the engine's start has returned. */
     set->is_running = true;
@@ -133,6 +134,8 @@ static ERG_NOINLINE int read_indirectly(int handle, long long *values)
         const struct erg_papi_member *member = &set->members[i];
 
         values[i] = set->is_running ? value_of(member, &set->readings[i]) : member->stopped;
+        if (set->is_running)
+            erg_sde_copy_out(erg_set_event(set->engine, i), false, &values[i]);
     }
     return set->is_running ? check_readings(set) : check_stopped(set);
 }
@@ -169,8 +172,9 @@ static long long accumulated(const struct erg_papi_set *set, unsigned index, lon
                              long long value)
 {
     union erg_number total = {.integer = sum}, part = {.integer = value};
+    const struct erg_event *event = erg_set_event(set->engine, index);
 
-    if (erg_set_event(set->engine, index)->is_level)
+    if (event->is_level && !erg_is_sde(event))
         return value;
     if (!holds_bits_of_real(set, index))
         return (long long)((unsigned long long)sum + (unsigned long long)value);
@@ -191,7 +195,8 @@ static ERG_NOINLINE int accumulate_indirectly(int handle, long long *values)
         struct erg_papi_member *member = &set->members[i];
         long long value = set->is_running ? value_of(member, &set->readings[i]) : member->stopped;
 
-        values[i] = accumulated(set, i, values[i], value);
+        if (!erg_sde_copy_out(erg_set_event(set->engine, i), set->is_running, &values[i]))
+            values[i] = accumulated(set, i, values[i], value);
     }
     result = set->is_running ? check_readings(set) : check_stopped(set);
     zero_stopped(set);
@@ -215,6 +220,8 @@ int PAPI_reset(int handle)
     if (result != PAPI_OK)
         return result;
     zero_stopped(set);
+    for (unsigned i = 0; set->is_running && i < set->size; i++)
+        erg_sde_copy_out(erg_set_event(set->engine, i), true, NULL);
     return !set->is_running || erg_set_reset(set->engine) == ERGON_OK ? PAPI_OK : busy();
 }
 
@@ -237,10 +244,23 @@ int PAPI_stop(int handle, long long *values)
         set->members[i].stopped = value_of(&set->members[i], &set->readings[i]);
         set->members[i].is_missing =
             !erg_papi_has_value(&set->readings[i], set->options.modes & PAPI_MULTIPLEXING);
-        if (values)
+        if (values) {
+            erg_sde_copy_out(erg_set_event(set->engine, i), false, &set->members[i].stopped);
             values[i] = set->members[i].stopped;
+        }
     }
     return values ? check_readings(set) : PAPI_OK;
+}
+
+static bool has_only_fixed_sdes(const struct erg_papi_set *set)
+{
+    for (unsigned i = 0; i < set->size; i++) {
+        const struct erg_event *event = erg_set_event(set->engine, i);
+
+        if (event->is_writable || !erg_is_sde(event))
+            return false;
+    }
+    return set->size > 0;
 }
 
 /* Programs read a whole set, change one limit and write it all back, so fixed levels are passed. */
@@ -250,13 +270,15 @@ int PAPI_write(int handle, long long *values)
     struct erg_error error;
     int result = get_for_values(handle, values, &set);
 
+    if (result == PAPI_OK && has_only_fixed_sdes(set))
+        return erg_papi_fail(PAPI_EPERM, "%s can only be read", set->members[0].name);
     for (unsigned i = 0; result == PAPI_OK && i < set->size; i++) {
         const struct erg_event *event = erg_set_event(set->engine, i);
         union erg_number value = {.integer = values[i]};
 
         if (set->members[i].is_truncated)
             value.real = (double)values[i];
-        if (event->is_writable || (set->is_running && !event->is_level))
+        if (event->is_writable || (set->is_running && !event->is_level && !erg_is_sde(event)))
             result = erg_papi_result(erg_set_write(set->engine, i, value, &error), &error);
         if (result == PAPI_OK)
             set->members[i].stopped = values[i];

@@ -54,7 +54,8 @@ PAPI_itimer_option_t erg_papi_timer(void)
 struct erg_set_options erg_papi_engine_options(const struct erg_papi_options *options)
 {
     struct erg_set_options engine = {.inherit = options->inherit,
-                                     .multiplex = options->modes & PAPI_MULTIPLEXING};
+                                     .multiplex = options->modes & PAPI_MULTIPLEXING,
+                                     .is_papi = true};
     bool is_attached = options->modes & PAPI_ATTACHED;
 
     if (options->domain != PAPI_DOM_USER)

@@ -11,6 +11,8 @@
 
 struct erg_set *erg_papi_direct[ERG_PAPI_MOST_SETS];
 
+static const struct erg_set_options defaults = {.is_papi = true};
+
 static struct erg_papi_set *sets[ERG_PAPI_MOST_SETS];
 static int handles_used; /* no handle from here on has ever been given out */
 
@@ -129,7 +131,7 @@ int PAPI_create_eventset(int *handle)
     if (!set)
         return erg_papi_plain_failure(PAPI_ENOMEM);
     *set = (struct erg_papi_set){
-        .engine = erg_set_create(NULL), .component = -1, .creator = erg_papi_tid()};
+        .engine = erg_set_create(&defaults), .component = -1, .creator = erg_papi_tid()};
     if (!set->engine || !take_handle(set)) {
         free_set(set);
         return erg_papi_fail(PAPI_ENOMEM, "or %d event sets exist already", ERG_PAPI_MOST_SETS);
@@ -202,7 +204,7 @@ int PAPI_cleanup_eventset(int handle)
 
     if (result != PAPI_OK)
         return result;
-    struct erg_set *empty = erg_set_create(NULL);
+    struct erg_set *empty = erg_set_create(&defaults);
     if (!empty)
         return erg_papi_plain_failure(PAPI_ENOMEM);
     erg_set_destroy(set->engine);

@@ -276,15 +276,20 @@ int papi_sde_counting_set_remove(void *handle, size_t key_size, const void *elem
     return SDE_OK;
 }
 
-void erg_sde_multiset_clear(struct erg_sde_multiset *set)
+static void clear(struct erg_sde_multiset *set)
 {
-    pthread_mutex_lock(&set->lock.mutex);
     erg_pages_free(set->slots, set->slot_count * sizeof *set->slots);
     erg_pages_free(set->pool, set->pool_size);
     set->slots = NULL;
     set->pool = NULL;
     set->slot_count = set->pool_size = set->pool_used = set->pool_removed = 0;
     ERG_STORE(set->size, 0);
+}
+
+void erg_sde_multiset_clear(struct erg_sde_multiset *set)
+{
+    pthread_mutex_lock(&set->lock.mutex);
+    clear(set);
     pthread_mutex_unlock(&set->lock.mutex);
 }
 
@@ -347,7 +352,7 @@ static cset_list_object_t *copy_items(const char *pool, size_t used)
     return list;
 }
 
-cset_list_object_t *erg_sde_multiset_copy(struct erg_sde_multiset *set)
+cset_list_object_t *erg_sde_multiset_copy(struct erg_sde_multiset *set, bool empties)
 {
     /* From a snapshot, since malloc inserts into this very set when it is a leak check. */
     pthread_mutex_lock(&set->lock.mutex);
@@ -356,6 +361,8 @@ cset_list_object_t *erg_sde_multiset_copy(struct erg_sde_multiset *set)
 
     if (snapshot)
         memcpy(snapshot, set->pool, used);
+    if (snapshot && empties)
+        clear(set);
     pthread_mutex_unlock(&set->lock.mutex);
     cset_list_object_t *list = snapshot ? copy_items(snapshot, used) : NULL;
 

@@ -15,7 +15,7 @@ void erg_sde_multiset_clear(struct erg_sde_multiset *set);
 uint64_t erg_sde_multiset_size(const struct erg_sde_multiset *set);
 
 /* NULL if it is empty, and without memory. */
-cset_list_object_t *erg_sde_multiset_copy(struct erg_sde_multiset *set);
+cset_list_object_t *erg_sde_multiset_copy(struct erg_sde_multiset *set, bool empties);
 
 #pragma GCC visibility pop
 

@@ -88,7 +88,7 @@ int sde_ti_read_counter(uint32_t code, long long *result)
     ERG_SDE_READER.read(entry->papi_watch, &value);
     /* PAPI's callers expect -1, and no error, for an event that has not appeared. */
     *result = value.cause ? -1 : value.number.integer;
-    if (value.traits.shape != ERG_SDE_NUMBER && ERG_SDE_READER.copy(entry->name, &copy))
+    if (value.traits.shape != ERG_SDE_NUMBER && ERG_SDE_READER.copy(entry->name, false, &copy))
         *result = (intptr_t)copy;
     return value.is_known && value.cause ? SDE_EINVAL : SDE_OK;
 }

@@ -277,23 +277,23 @@ static void *copy_quantile(const struct erg_sde_entry *entry)
     return NULL;
 }
 
-static bool copy_out(const char *name, void **copy)
+static bool copy_out(const char *name, bool empties_set, void **copy)
 {
     erg_sde_lock_read();
     const struct erg_sde_entry *entry = erg_sde_find(name, "", "");
     enum erg_sde_kind kind = entry ? entry->kind : ERG_SDE_UNREGISTERED;
-    bool is_copied = true;
 
-    if (kind == ERG_SDE_RECORDER)
+    if (copy && kind == ERG_SDE_RECORDER)
         *copy = erg_sde_recorder_copy(entry->recorder);
-    else if (kind == ERG_SDE_RECORDER_QUANTILE)
+    else if (copy && kind == ERG_SDE_RECORDER_QUANTILE)
         *copy = copy_quantile(entry);
-    else if (kind == ERG_SDE_COUNTING_SET)
-        *copy = erg_sde_multiset_copy(entry->multiset);
-    else
-        is_copied = false;
+    else if (copy && kind == ERG_SDE_COUNTING_SET)
+        *copy = erg_sde_multiset_copy(entry->multiset, empties_set);
+    else if (empties_set && kind == ERG_SDE_COUNTING_SET)
+        erg_sde_multiset_clear(entry->multiset);
     erg_sde_unlock_read();
-    return is_copied;
+    return kind == ERG_SDE_RECORDER || kind == ERG_SDE_RECORDER_QUANTILE ||
+           kind == ERG_SDE_COUNTING_SET;
 }
 
 const struct erg_sde_reader ERG_SDE_READER = {

@@ -82,8 +82,9 @@ struct erg_sde_reader {
     /*
      * What PAPI_read gives for all but ERG_SDE_NUMBER, from malloc; NULL for an empty set, or for
      * a quantile of nothing. Returns false, and leaves *copy alone, for any other event.
+     * copy may be NULL.
      */
-    bool (*copy)(const char *name, void **copy);
+    bool (*copy)(const char *name, bool empties_set, void **copy);
 
     /* Calls a library's papi_sde_hook_list_events. */
     void (*run_hook)(void *hook);

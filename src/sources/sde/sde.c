@@ -9,7 +9,8 @@
 
 /* What erg_event.code holds. */
 enum {
-    IS_CREATED
+    IS_CREATED,
+    IS_NUMBER
 };
 
 struct watched {
@@ -33,6 +34,7 @@ static void take_traits(struct erg_event *event, const struct erg_sde_traits *tr
     event->is_level = traits->is_level;
     event->is_writable = traits->is_writable;
     event->code[IS_CREATED] = traits->is_created;
+    event->code[IS_NUMBER] = traits->shape == ERG_SDE_NUMBER;
 }
 
 static bool describe(const char *name, const char *description, const struct erg_sde_traits *traits,
@@ -191,13 +193,13 @@ static ergon_status_t start(struct erg_batch *batch, struct erg_error *error)
     return ERGON_OK;
 }
 
-/* The engine restarts totals. A level may still hold some: a maximum of totals, a counting set. */
+/* The engine restarts totals. A level may still hold some, as a maximum of totals does. */
 static void reset(struct erg_batch *batch)
 {
     for (struct erg_counter *counter = batch->counters; counter; counter = counter->next) {
         const struct watched *watched = counter->state;
 
-        if (counter->event.is_level)
+        if (counter->event.is_level && counter->event.code[IS_NUMBER])
             watched->reader->restart(watched->watch);
     }
 }
@@ -227,19 +229,23 @@ static bool can_interrupt(const struct erg_event *event)
     return event->is_pending || event->code[IS_CREATED];
 }
 
-void erg_sde_fill_addresses(const struct erg_set *set, long long *values)
+bool erg_is_sde(const struct erg_event *event)
+{
+    return event->source == &erg_source_sde;
+}
+
+bool erg_sde_copy_out(const struct erg_event *event, bool resets, long long *address)
 {
     const struct erg_sde_reader *reader;
     void *copy;
 
-    for (unsigned i = 0; i < erg_set_size(set); i++) {
-        const struct erg_event *event = erg_set_event(set, i);
-
-        if (event->source == &erg_source_sde && !event->is_pending && !values[i] &&
-            erg_sde_find_reader(&reader, NULL) == ERGON_OK && reader &&
-            reader->copy(own_name(event), &copy))
-            values[i] = (intptr_t)copy;
-    }
+    if (!erg_is_sde(event) || !(event->is_level || event->is_pending) ||
+        erg_sde_find_reader(&reader, NULL) != ERGON_OK || !reader ||
+        !reader->copy(own_name(event), resets, address ? &copy : NULL))
+        return false;
+    if (address)
+        *address = (intptr_t)copy;
+    return true;
 }
 
 const struct erg_source erg_source_sde = {

@@ -12,10 +12,14 @@
 /* Opens a library and calls its papi_sde_hook_list_events. The source then lists its events. */
 ergon_status_t erg_sde_load_library(const char *file, struct erg_error *error);
 
+bool erg_is_sde(const struct erg_event *event);
+
 /*
- * In a set with is_papi, a recorder, its quantiles and a counting set read as 0. This replaces
- * those values by the addresses of copies, which the caller frees.
+ * In a set with is_papi, a library's reset of its counter shows, a start empties a counting
+ * set, and a recorder, its quantiles and a counting set read as 0. For such an event of
+ * such a set, this gives the address of a copy, which the caller frees. False for any other.
+ * With resets, a counting set is emptied in the same step. address may be NULL.
  */
-void erg_sde_fill_addresses(const struct erg_set *set, long long *values);
+bool erg_sde_copy_out(const struct erg_event *event, bool resets, long long *address);
 
 #endif
