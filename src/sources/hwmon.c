@@ -151,6 +151,7 @@ const struct erg_source erg_source_hwmon = {
     .name = "coretemp",
     .alias = "hwmon",
     .description = "Power, energy, temperature, fan and voltage sensors (hwmon)",
+    .has_bare_names = true,
     .probe = probe,
     .list = list,
     .find = find,

@@ -120,6 +120,7 @@ static ergon_status_t probe(struct erg_error *error)
 const struct erg_source erg_source_infiniband = {
     .name = "infiniband",
     .description = "Traffic and errors on the ports of InfiniBand, Omni-Path and RoCE adapters",
+    .has_bare_names = true,
     .probe = probe,
     .list = list,
     .find = find,

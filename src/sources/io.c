@@ -49,6 +49,7 @@ static ergon_status_t probe(struct erg_error *error)
 const struct erg_source erg_source_io = {
     .name = "io",
     .description = "Bytes and calls of a process's reads and writes",
+    .has_bare_names = true,
     .probe = probe,
     .list = list,
     ERG_VALUES_SOURCE,

@@ -125,6 +125,7 @@ static ergon_status_t probe(struct erg_error *error)
 const struct erg_source erg_source_lustre = {
     .name = "lustre",
     .description = "Bytes and operations of this node on each Lustre file system",
+    .has_bare_names = true,
     .probe = probe,
     .list = list,
     .find = find,

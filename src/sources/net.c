@@ -63,6 +63,7 @@ static ergon_status_t probe(struct erg_error *error)
 const struct erg_source erg_source_net = {
     .name = "net",
     .description = "Bytes, packets and errors of each network interface",
+    .has_bare_names = true,
     .probe = probe,
     .list = list,
     ERG_VALUES_SOURCE,

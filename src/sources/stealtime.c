@@ -46,6 +46,7 @@ static ergon_status_t probe(struct erg_error *error)
 const struct erg_source erg_source_stealtime = {
     .name = "stealtime",
     .description = "Time that a hypervisor took from this machine's CPUs",
+    .has_bare_names = true,
     .probe = probe,
     .list = list,
     ERG_VALUES_SOURCE,

@@ -8,15 +8,10 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/own_reads.h"
 #include "base/sysroot.h"
-#include "sources/files/own_reads.h"
 
-/* The kernel hands out a long table in pieces of about a page, so a shorter piece is the last. */
-enum {
-    SHORT_PIECE = 2048
-};
-
-struct erg_own_reads erg_own_reads;
+#define LOOK_UP_NS 100000000
 
 static bool is_same(const struct erg_live_file *file, const struct stat *status)
 {
@@ -83,57 +78,47 @@ void erg_live_file_close(struct erg_live_file *file)
     file->fd = -1;
 }
 
-/* Makes fd the file that the path names now. */
-static ERG_NOINLINE bool follow(struct erg_live_file *file)
+static uint64_t nanoseconds(struct timespec time)
 {
+    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+}
+
+/* Looking up a path is dear. It is needed when the file changes, and now and then for its folders.
+ */
+static bool is_still_at_path(struct erg_live_file *file)
+{
+    uint64_t now_ns = erg_clock_ns(CLOCK_MONOTONIC_COARSE);
     struct stat status;
 
+    if (fstat(file->fd, &status) != 0 || status.st_nlink == 0)
+        return false;
+    if (nanoseconds(status.st_ctim) == file->changed_ns && now_ns - file->looked_ns < LOOK_UP_NS)
+        return true;
+    file->changed_ns = nanoseconds(status.st_ctim);
+    file->looked_ns = now_ns;
+    return stat(file->path, &status) == 0 && is_same(file, &status);
+}
+
+bool erg_live_file_follow(struct erg_live_file *file)
+{
     forget_if_taken(file);
-    if (file->is_ordinary && (stat(file->path, &status) != 0 || !is_same(file, &status)))
+    if (file->is_ordinary && !is_still_at_path(file))
         erg_live_file_close(file);
     return file->fd >= 0 || !file->path || open_path(file);
 }
 
-ERG_INLINE bool is_ready(struct erg_live_file *file)
-{
-    return ERG_LIKELY(!file->is_ordinary && !file->is_distrusted) || follow(file);
-}
-
 ssize_t erg_live_file_read(struct erg_live_file *file, void *data, size_t size, off_t offset)
 {
-    if (!is_ready(file))
+    if (!erg_live_file_follow(file))
         return -1;
     return erg_own_read(file->path ? pread(file->fd, data, size, offset)
                                    : read(file->fd, data, size));
-}
-
-ssize_t erg_live_file_read_text(struct erg_live_file *file, char *text, size_t size)
-{
-    size_t used = 0;
-    ssize_t piece;
-
-    if (!is_ready(file))
-        return -1;
-    do {
-        piece = erg_own_read(pread(file->fd, text + used, size - 1 - used, (off_t)used));
-        if (piece < 0)
-            return -1;
-        used += piece;
-        if (used == size - 1) {
-            errno = EFBIG;
-            return -1;
-        }
-    } while (piece >= SHORT_PIECE);
-    text[used] = '\0';
-    return (ssize_t)used;
 }
 
 bool erg_live_file_is_fresh(const struct erg_live_file *file, unsigned ms)
 {
     struct stat status;
 
-    if (fstat(file->fd, &status) != 0)
-        return false;
-    uint64_t written = (uint64_t)status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec;
-    return erg_clock_ns(CLOCK_REALTIME) < written + (uint64_t)ms * 1000000;
+    return fstat(file->fd, &status) == 0 &&
+           erg_clock_ns(CLOCK_REALTIME) < nanoseconds(status.st_mtim) + (uint64_t)ms * 1000000;
 }

@@ -4,12 +4,13 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/own_reads.h"
 #include "base/sysroot.h"
-#include "sources/files/own_reads.h"
 
 static bool ends_word(char c)
 {
-    return (unsigned char)c <= ' ';
+    return (unsigned char)c <= ' ' &&
+           (c == ' ' || c == '\n' || c == '\0' || c == '\t' || c == '\r');
 }
 
 const char *erg_table_row(const char *text, const char *label)

@@ -4,9 +4,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/own_reads.h"
 #include "base/text.h"
 #include "sources/files/live_file.h"
-#include "sources/files/own_reads.h"
 #include "sources/files/table.h"
 #include "sources/files/tally.h"
 
@@ -23,6 +23,7 @@ struct slot {
     struct erg_counter *counter;
     const char *row;  /* or NULL */
     const char *word; /* where the last read looked for the number, or NULL */
+    ssize_t newline;  /* the offset of the one before its row, when that was last found */
     uint64_t number;
     bool has_number, is_level;
     struct erg_value_rule rule;
@@ -51,12 +52,27 @@ static bool starts_with_row(const char *text)
     return word && *word >= '0' && *word <= '9';
 }
 
+/* A row mostly stays where it was. */
+static const char *find_row(const struct erg_value_file *file, struct slot *slot)
+{
+    const char *text = file->text, *row = NULL;
+
+    if (slot->newline < file->length && text[slot->newline] == '\n')
+        row = erg_table_row(text + slot->newline + 1, slot->row);
+    if (!row && (row = erg_table_row(text, slot->row))) {
+        const char *newline = memrchr(text, '\n', row - text);
+
+        slot->newline = newline ? newline - text : 0;
+    }
+    return row;
+}
+
 ERG_INLINE void parse(const struct erg_value_file *file, struct slot *slot)
 {
     const char *text = file->length > 0 ? file->text : NULL;
 
     if (text && slot->row) {
-        text = erg_table_row(text, slot->row);
+        text = find_row(file, slot);
         if (!text && slot->rule.absent_row_is_zero) {
             /* Only in what is a table at all: its first row has a number. */
             slot->word = file->text;
@@ -69,7 +85,7 @@ ERG_INLINE void parse(const struct erg_value_file *file, struct slot *slot)
     slot->has_number = slot->word && erg_table_number(slot->word, slot->is_level, &slot->number);
 }
 
-ERG_INLINE void fetch(struct erg_value_file *file)
+ERG_INLINE void fetch_inline(struct erg_value_file *file)
 {
     if (file->is_ours) {
         file->own.calls = ERG_LOAD(erg_own_reads.calls);
@@ -80,6 +96,11 @@ ERG_INLINE void fetch(struct erg_value_file *file)
         file->failure = errno;
     for (struct slot *slot = file->slots; slot; slot = slot->next)
         parse(file, slot);
+}
+
+static ERG_NOINLINE void fetch(struct erg_value_file *file)
+{
+    fetch_inline(file);
 }
 
 static bool ends_in_newline(const struct erg_value_file *file)
@@ -225,7 +246,7 @@ void erg_values_read(struct erg_batch *batch)
     const struct erg_values *values = batch->state;
 
     for (struct erg_value_file *file = values->files; file; file = file->next) {
-        fetch(file);
+        fetch_inline(file);
         if (ERG_UNLIKELY(file->live.is_ordinary))
             settle(file);
         for (struct slot *slot = file->slots; slot; slot = slot->next)

@@ -21,7 +21,7 @@ struct erg_value_rule {
     bool must_advance;
     enum {
         ERG_LESS_NOTHING,
-        ERG_LESS_OWN_CALLS, /* of read; see own_reads.h */
+        ERG_LESS_OWN_CALLS, /* of read; see base/own_reads.h */
         ERG_LESS_OWN_BYTES
     } less;
 };

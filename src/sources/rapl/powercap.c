@@ -159,6 +159,7 @@ const struct erg_source erg_source_powercap = {
     .description = "RAPL energy and power limits, through the kernel's powercap files",
     .batch_size = sizeof(struct erg_values),
     .closes_after_fork = true,
+    .has_bare_names = true,
     .probe = probe,
     .list = list,
     .add = erg_powercap_add,

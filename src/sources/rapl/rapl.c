@@ -132,6 +132,7 @@ const struct erg_source erg_source_rapl = {
     .counter_size = sizeof(struct erg_word),
     .batch_size = sizeof(struct erg_values),
     .closes_after_fork = true,
+    .has_bare_names = true,
     .probe = probe,
     .list = list,
     .add = add,

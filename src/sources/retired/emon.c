@@ -98,6 +98,7 @@ const struct erg_source erg_source_emon = {
     .name = "EMON",
     .alias = "emon",
     .description = "Power of a Blue Gene/Q node board, in seven domains",
+    .has_bare_names = true,
     .probe = probe,
     .list = list,
     .add = add,

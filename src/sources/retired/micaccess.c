@@ -207,6 +207,7 @@ static bool list_energy(struct erg_energy_tap *tap)
 const struct erg_source erg_source_micaccess = {
     .name = "host_micpower",
     .description = "Power of this host's Xeon Phi cards",
+    .has_bare_names = true,
     .probe = probe,
     .batch_size = sizeof(struct state),
     .list = list,

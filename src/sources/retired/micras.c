@@ -55,6 +55,7 @@ const struct erg_source erg_source_micras = {
     .name = "micpower",
     .alias = "micras",
     .description = "Power, current and voltage of the Xeon Phi card that this runs on",
+    .has_bare_names = true,
     .probe = probe,
     .list = list,
     ERG_VALUES_SOURCE,

@@ -1,7 +1,7 @@
 /* What Ergon itself has read in this process, which the io source takes off the kernel's figures.
  */
-#ifndef ERG_SOURCES_FILES_OWN_READS_H
-#define ERG_SOURCES_FILES_OWN_READS_H
+#ifndef ERG_BASE_OWN_READS_H
+#define ERG_BASE_OWN_READS_H
 
 #include <stdbool.h>
 #include <stdint.h>
