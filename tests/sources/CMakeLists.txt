@@ -1,0 +1,15 @@
+ergon_program(source_driver source_driver.c LIBRARIES ergon_engine)
+ergon_unit_test(source_parts source_parts.c LIBRARIES ergon_engine)
+ergon_unit_test(source_kernel source_kernel.c LIBRARIES ergon_engine)
+
+# The sources that need a vendor's headers, built against stand-ins.
+set(sources ${PROJECT_SOURCE_DIR}/src/sources)
+ergon_program(source_driver_retired source_driver.c retired_sources.c ${sources}/node_energy.c
+              ${sources}/retired/micaccess.c ${sources}/retired/emon.c LIBRARIES ergon_engine)
+target_include_directories(source_driver_retired PRIVATE fakes/micaccess fakes/emon)
+target_compile_definitions(source_driver_retired PRIVATE ERG_HAVE_MICACCESS ERG_HAVE_EMON)
+
+add_library(scif MODULE fakes/micaccess/scif.c)
+add_library(MicAccessSDK MODULE fakes/micaccess/sdk.c)
+set_target_properties(scif MicAccessSDK PROPERTIES
+                      LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/mpss)

@@ -1,0 +1,1 @@
+/* A stand-in; Ergon uses nothing of it directly. */

@@ -1,0 +1,1 @@
+/* A stand-in; MicAccessApi.h has its part. */
