@@ -2,6 +2,7 @@
 #ifndef ERG_ANALYSIS_JOB_H
 #define ERG_ANALYSIS_JOB_H
 
+#include "analysis/figures.h"
 #include "analysis/profile.h"
 #include "base/error.h"
 
@@ -26,6 +27,7 @@ struct erg_domain_sum {
 struct erg_job {
     struct erg_profile profile;
     struct erg_map node_events, domains;
+    struct erg_figures figures;
     int64_t nodes, processes, ranks;
     char *command, *sysroot;
     double wall_s, cpu_s;

@@ -16,6 +16,9 @@
 #include "base/error.h"
 #include "base/memory.h"
 
+/* The term that whoever evaluates a formula binds to the elapsed time. */
+#define ERG_FORMULA_SECONDS "seconds"
+
 enum {
     ERG_FORMULA_MAX_TERMS = 32,  /* different names */
     ERG_FORMULA_MAX_STEPS = 256, /* names, numbers and operators together */

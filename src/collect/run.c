@@ -9,6 +9,7 @@
 #include "base/sysroot.h"
 #include "base/text.h"
 #include "collect/counting.h"
+#include "collect/figure_rows.h"
 #include "counters/event.h"
 #include "session/folder.h"
 #include "store/file.h"
@@ -91,6 +92,7 @@ void erg_run_open(struct erg_run *run, const char *folder, const char *result)
     }
     erg_members_init(&run->members, folder, &run->node);
     select_events(run);
+    erg_store_figures(erg_setting(ERG_SETTING_EVENTS), &run->node.rows);
 }
 
 void erg_run_go_live(struct erg_run *run)

@@ -10,8 +10,15 @@ struct erg_selected {
     const char *name; /* as the user gave it */
 };
 
-/* Each name once, in the list's order. The entries live in the arena. */
+/*
+ * Each name once, in the list's order. A group stands for its members. A ratio or a rate cannot be
+ * added up over threads and regions, so it stands for its terms. The entries live in the arena.
+ */
 ergon_status_t erg_selection_parse(const char *list, struct erg_arena *arena,
                                    struct erg_selected **first, struct erg_error *error);
+
+/* Those ratios and rates: metrics that the report evaluates. */
+ergon_status_t erg_selection_figures(const char *list, struct erg_arena *arena,
+                                     struct erg_selected **first, struct erg_error *error);
 
 #endif

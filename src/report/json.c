@@ -6,6 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "report/json_figures.h"
 #include "report/json_values.h"
 #include "report/report.h"
 
@@ -13,6 +14,7 @@ struct writer {
     FILE *out;
     size_t processes;
     json_t *nodes;
+    struct erg_figures figures; /* of the node being written */
 };
 
 static void write_value(FILE *out, json_t *value, size_t flags)
@@ -233,12 +235,16 @@ static void write_process(struct writer *writer, const struct erg_process *proce
     erg_profile_init(&profile);
     erg_profile_add(&profile, process, node);
     fputs(writer->processes++ ? ",\n  {" : "\n  {", writer->out);
-    write_members(writer->out, process_of(process, node, &profile));
+    json_t *item = process_of(process, node, &profile);
+    erg_json_set_figures(item, &writer->figures, erg_counts_of_profile(&profile, process->wall_s));
+    write_members(writer->out, item);
     fputs(",\n   \"regions\": [", writer->out);
     for (const struct erg_region_sum *region = profile.root.first_child; region;
          region = erg_region_next(region, true)) {
         fprintf(writer->out, "%s\n    ", separator);
-        write_value(writer->out, region_of(region, profile.energy_shared), 0);
+        item = region_of(region, profile.energy_shared);
+        erg_json_set_figures(item, &writer->figures, erg_counts_of_region(region));
+        write_value(writer->out, item, 0);
         separator = ",";
     }
     fputs("]}", writer->out);
@@ -294,10 +300,10 @@ static json_t *series_of(const struct erg_rows *rows)
     return list;
 }
 
-static json_t *node_of(const struct erg_node *node)
+static json_t *node_of(const struct erg_node *node, const struct erg_figures *figures)
 {
     json_t *item = erg_json_object();
-    struct erg_map events = {0};
+    struct erg_map events = {0}, totals = {0};
 
     ERG_ROWS_EACH (struct erg_event_row, row, &node->rows, ERG_EVENTS)
         erg_events_add(&events, row, 0);
@@ -311,9 +317,11 @@ static json_t *node_of(const struct erg_node *node)
     erg_json_set(item, "energy_shared", json_boolean(node->energy_shared));
     erg_json_set(item, "energy_domains", domains_of(&node->rows));
     set_events(item, &events);
+    erg_json_set_figures(item, figures, erg_counts_of_node(node, &events, &totals));
     erg_json_set(item, "series", series_of(&node->rows));
     erg_json_set(item, "settings", settings_of(&node->rows));
     erg_map_free(&events);
+    erg_map_free(&totals);
     return item;
 }
 
@@ -323,9 +331,11 @@ static void write_node(const struct erg_node *node, void *context)
 
     if (json_array_size(writer->nodes) == 0)
         fprintf(writer->out, "{\"format_version\": %d,\n \"processes\": [", ERG_FORMAT_VERSION);
+    erg_figures_add(&writer->figures, node);
     ERG_PROCESSES_EACH (link, node)
         write_process(writer, *link, node);
-    erg_json_append(writer->nodes, node_of(node));
+    erg_json_append(writer->nodes, node_of(node, &writer->figures));
+    erg_figures_free(&writer->figures);
 }
 
 static json_t *sentences_of(const struct erg_map *remarks, bool with_who)

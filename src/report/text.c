@@ -7,6 +7,7 @@
 #include "report/cells.h"
 #include "report/report.h"
 #include "report/sections.h"
+#include "report/text_figures.h"
 
 enum {
     MOST_ROWS = 2000,
@@ -21,6 +22,7 @@ void erg_report_summary(FILE *out, const char *result, struct erg_job *job)
     erg_put_calls(out, job, 6);
     erg_put_regions(out, job, 8);
     erg_put_totals_of_events(out, job, 12);
+    erg_put_figures_of_job(out, job, 16);
     erg_put_caveats(out, job, 8);
 }
 
@@ -37,7 +39,7 @@ struct details {
 
 struct line {
     int64_t order;
-    char *label, *figures, *command;
+    char *label, *figures, *command, *derived;
 };
 
 static int by_falling_bytes(const void *first, const void *second)
@@ -89,6 +91,7 @@ static void keep_line(struct details *details, const struct erg_process *process
                 .text,
             erg_cell_bytes(process->peak_bytes).text),
         .command = erg_heap_format("%.200s", process->command),
+        .derived = erg_figures_in_a_line(process, node),
     };
 }
 
@@ -122,6 +125,8 @@ static void put_processes(FILE *out, struct details *details)
         erg_put_name(out, 2, ERG_NAME_WIDTH, lines[i].label);
         erg_printable(command, sizeof command, lines[i].command);
         fprintf(out, "%s%s\n", lines[i].figures, command);
+        if (*lines[i].derived)
+            erg_put_paragraph(out, "", lines[i].derived);
     }
     erg_put_rest(out, details->process_count, MOST_PROCESSES);
 }
@@ -223,7 +228,8 @@ static void put_path(FILE *out, const struct erg_region_sum *region)
     }
 }
 
-static void put_region_contents(FILE *out, const struct erg_region_sum *region)
+static void put_region_contents(FILE *out, const struct erg_region_sum *region,
+                                const struct erg_figures *figures)
 {
     put_path(out, region);
     fprintf(out, ": %s to %s a call\n", erg_cell_seconds(region->min_s).text,
@@ -235,11 +241,13 @@ static void put_region_contents(FILE *out, const struct erg_region_sum *region)
                 erg_cell_bytes((*link)->bytes_in).text);
     }
     erg_put_events(out, &region->events, 4, MOST_ROWS);
+    erg_put_figures_of_region(out, figures, region);
     ERG_MAP_EACH (const struct erg_value_sum, link, region->values)
         put_value(out, *link, region);
 }
 
-static void put_contents(FILE *out, const struct erg_profile *profile)
+static void put_contents(FILE *out, const struct erg_profile *profile,
+                         const struct erg_figures *figures)
 {
     size_t shown = 0;
 
@@ -251,7 +259,7 @@ static void put_contents(FILE *out, const struct erg_profile *profile)
         fputs("\nInside each region, all processes\n", out);
     for (const struct erg_region_sum *region = profile->root.first_child;
          region && shown < MOST_ROWS; region = erg_region_next(region, true), shown++)
-        put_region_contents(out, region);
+        put_region_contents(out, region, figures);
     erg_put_rest(out, profile->regions.items.count, MOST_ROWS);
 }
 
@@ -280,10 +288,11 @@ ergon_status_t erg_report_text(FILE *out, const char *result, struct erg_job *jo
         erg_put_calls(out, job, MOST_ROWS);
         erg_put_regions(out, job, MOST_ROWS);
         erg_put_totals_of_events(out, job, MOST_ROWS);
+        erg_put_figures_of_job(out, job, MOST_ROWS);
         erg_put_caveats(out, job, MOST_ROWS);
         put_domains(out, job);
         put_processes(out, &details);
-        put_contents(out, &job->profile);
+        put_contents(out, &job->profile, &job->figures);
         put_sizes(out, &job->profile);
         put_pairs(out, &details, job->expected_ranks);
         if (job->settings.items.count > 0)
@@ -294,6 +303,7 @@ ergon_status_t erg_report_text(FILE *out, const char *result, struct erg_job *jo
         free(line->label);
         free(line->figures);
         free(line->command);
+        free(line->derived);
     }
     free(details.lines.items);
     free(details.pairs.items);

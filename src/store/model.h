@@ -91,6 +91,11 @@ struct erg_event_row {
     double real; /* NaN if the event is an integer */
 };
 
+struct erg_figure_row {
+    const char *name, *unit, *formula;
+    int64_t is_of_node;
+};
+
 struct erg_note_row {
     const char *kind, *name, *text;
 };
@@ -117,6 +122,7 @@ enum erg_table {
     ERG_NOTES,
     ERG_ENERGIES,
     ERG_SERIES,
+    ERG_FIGURES,
     ERG_TABLE_COUNT
 };
 

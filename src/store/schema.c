@@ -69,5 +69,8 @@ const struct erg_schema erg_schemas[ERG_TABLE_COUNT] = {
 #define ROW struct erg_series_row
     [ERG_SERIES] = TABLE("series", TEXT(name), TEXT(unit), REAL(time_s), REAL(value)),
 #undef ROW
+#define ROW struct erg_figure_row
+    [ERG_FIGURES] = TABLE("figures", TEXT(name), TEXT(unit), TEXT(formula), INTEGER(is_of_node)),
+#undef ROW
 };
 // clang-format on

@@ -9,7 +9,7 @@ _Static_assert((int)ERG_FORMULA_MAX_TERMS <= (int)ERG_MOST_TERMS, "a set must ho
 
 static bool is_seconds(const char *term)
 {
-    return strcmp(term, ERG_METRIC_SECONDS) == 0;
+    return strcmp(term, ERG_FORMULA_SECONDS) == 0;
 }
 
 unsigned erg_formula_event_count(const struct erg_formula *formula)

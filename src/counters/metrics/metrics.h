@@ -10,8 +10,7 @@
 #include "base/formula.h"
 #include "counters/definitions.h"
 
-/* Names that every formula may use: the elapsed time, and one of the constants of cpu.h. */
-#define ERG_METRIC_SECONDS "seconds"
+/* One of the constants of cpu.h. */
 #define ERG_METRIC_MAX_HZ "max_hz"
 
 struct erg_metric {
