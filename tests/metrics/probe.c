@@ -83,15 +83,15 @@ static int64_t value_given(const char *term, char **words)
 static int value(const char *name, char **words)
 {
     struct erg_reading readings[ERG_MOST_TERMS] = {0};
-    struct erg_event event = {0};
-    struct erg_error error = {0};
+    const struct erg_metric *metric;
+    struct erg_error error;
     const char *cause = NULL;
 
-    if (erg_derived_find(name, &event, &error) != ERGON_OK) {
+    if (erg_metric_find(name, &metric, &error) != ERGON_OK) {
         fprintf(stderr, "no %s: %s\n", name, error.text);
         return 1;
     }
-    const struct erg_derivation *derivation = event.derivation;
+    const struct erg_derivation *derivation = &metric->derivation;
     for (unsigned i = 0; i < derivation->term_count; i++)
         readings[i].value.integer = value_given(derivation->terms[i], words);
     union erg_number result = readings[0].value;
@@ -99,7 +99,7 @@ static int value(const char *name, char **words)
         cause = derivation->evaluate(derivation, readings, 2, &result);
     if (cause)
         printf("\"%s\"\n", cause);
-    else if (event.is_real)
+    else if (!metric->formula->is_integer || derivation->term_count < metric->formula->term_count)
         printf("%.17e\n", result.real);
     else
         printf("%" PRId64 "\n", result.integer);

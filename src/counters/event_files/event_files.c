@@ -61,7 +61,8 @@ static void add_mapped(const char *path, const char *pmu, void *context)
     if (!erg_is_folder(path))
         add_file(path, &kind);
     else if (erg_visit_folder(path, ".json", &arena, add_file, &kind) == 0)
-        erg_say("ERGON_EVENT_FILES: %s holds no mapfile.csv and no file named *.json", path);
+        erg_say_of_file("ERGON_EVENT_FILES: %s holds no mapfile.csv and no file named *.json",
+                        path);
 }
 
 static void add_for_cpu(const char *pmu, unsigned cpu, void *folder)
@@ -71,7 +72,7 @@ static void add_for_cpu(const char *pmu, unsigned cpu, void *folder)
 
     if (erg_mapfile_visit(folder, erg_cpu_id(id, cpu), add_mapped,
                           pmu ? erg_arena_copy(&arena, pmu) : NULL, &error) != ERGON_OK)
-        erg_say("ERGON_EVENT_FILES: %s", error.text);
+        erg_say_of_file("ERGON_EVENT_FILES: %s", error.text);
 }
 
 static bool has_mapfile(const char *folder)
@@ -123,7 +124,7 @@ static void add_path(const char *path, void *context)
         struct erg_error error;
 
         erg_error_set_errno(&error, "cannot read %s", path);
-        erg_say("ERGON_EVENT_FILES: %s", error.text);
+        erg_say_of_file("ERGON_EVENT_FILES: %s", error.text);
         return;
     }
     for (size_t i = 0; i < ERG_COUNT(places); i++) {
@@ -167,7 +168,7 @@ static void parse_if_it_has(struct event_file *file, const char *name)
         if (status == ERGON_OK)
             status = erg_json_parse_events(text, file->path, &events, &error);
         if (status != ERGON_OK)
-            erg_say("%s; its events are left out", error.text);
+            erg_say_of_file("%s; its events are left out", error.text);
         file->events = events;
         file->is_parsed = true;
     }
@@ -239,7 +240,7 @@ static bool visit_entry(struct search *search, const struct event_file *file,
             : erg_json_encode(&json, &encoded, &error);
 
     if (status == ERGON_INVALID || (status == ERGON_UNAVAILABLE && search->name))
-        erg_say("%s: %s", file->path, error.text);
+        erg_say_of_file("%s: %s", file->path, error.text);
     if (status != ERGON_OK ||
         (search->name && is_overridden(search, encoded.event.pmu ? encoded.event.pmu : "")))
         return true;

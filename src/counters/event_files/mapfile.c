@@ -84,7 +84,8 @@ ergon_status_t erg_mapfile_visit(const char *folder, const char *cpu_id, erg_map
         number++;
         ergon_status_t match = split_row(line, row) ? match_row(row, cpu_id) : ERGON_NOT_FOUND;
         if (match == ERGON_INVALID)
-            erg_say("%s:%u: expected a CPU's pattern, a version and a path", mapfile, number);
+            erg_say_of_file("%s:%u: expected a CPU's pattern, a version and a path", mapfile,
+                            number);
         if (match != ERGON_OK || !lists_events(row))
             continue;
         found++;

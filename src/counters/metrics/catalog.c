@@ -47,7 +47,7 @@ static void load_metric_file(const char *path, void *context)
     if (erg_load_text(path, &loader->catalog->arena, &text, &error) == ERGON_OK)
         erg_read_metric_file(loader->catalog, text, path, loader->layer);
     else
-        erg_say("%s; its metrics are left out", error.text);
+        erg_say_of_file("%s; its metrics are left out", error.text);
 }
 
 static void load_file_or_folder(const char *path, void *context)
@@ -57,7 +57,7 @@ static void load_file_or_folder(const char *path, void *context)
     if (!erg_is_folder(path))
         load_metric_file(path, context);
     else if (!erg_visit_folder(path, SUFFIX, &loader->catalog->arena, load_metric_file, context))
-        erg_say("ERGON_METRICS: %s holds no file named *" SUFFIX, path);
+        erg_say_of_file("ERGON_METRICS: %s holds no file named *" SUFFIX, path);
 }
 
 static void load_papi_file(struct erg_catalog *catalog, enum erg_layer layer)
@@ -69,7 +69,7 @@ static void load_papi_file(struct erg_catalog *catalog, enum erg_layer layer)
     if (!path || !(path = erg_arena_copy(&catalog->arena, path)))
         return;
     if (erg_load_text(path, &catalog->arena, &text, &error) != ERGON_OK) {
-        erg_say("%s is ignored: %s", papi_variables[layer], error.text);
+        erg_say_of_file("%s is ignored: %s", papi_variables[layer], error.text);
         return;
     }
     catalog->presets_are_replaced |= layer == ERG_LAYER_PAPI_PRESETS;
@@ -222,6 +222,6 @@ void erg_catalog_spoil(struct erg_catalog *catalog, struct erg_definition *defin
     definition->kind = ERG_DEFINES_NOTHING;
     definition->text = copy ? copy : "malformed";
     if (erg_catalog_applies(catalog, definition))
-        erg_say("%s:%u: %s: %s", definition->section->file, definition->line, definition->name,
-                text);
+        erg_say_of_file("%s:%u: %s: %s", definition->section->file, definition->line,
+                        definition->name, text);
 }

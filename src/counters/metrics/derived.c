@@ -87,19 +87,42 @@ static void describe(const struct erg_metric *metric, struct erg_event *event)
     event->derivation = &metric->derivation;
 }
 
-/* A term that does not resolve is the engine's to report, when it opens the event. */
-static void take_types_from_terms(const struct erg_derivation *derivation, struct erg_event *event)
+/* In a user's file an unknown event is a typing error, which should stop a run before it starts. */
+static ergon_status_t refuse_term(const struct erg_metric *metric, const char *name,
+                                  struct erg_error *error)
 {
+    struct erg_event unused;
+
+    if (!metric->is_users)
+        return erg_fail(error, ERGON_UNAVAILABLE,
+                        "it is made from '%s' (%s), which this machine does not have", name,
+                        metric->origin);
+    if (error)
+        erg_event_find(name, &unused, error);
+    return erg_fail(error, ERGON_INVALID, "%s: %s: %s", metric->origin, metric->name,
+                    error ? error->text : "");
+}
+
+/* A known term that is not to be had here is the engine's to report. */
+static ergon_status_t take_types_from_terms(const struct erg_metric *metric,
+                                            struct erg_event *event, struct erg_error *error)
+{
+    const struct erg_derivation *derivation = &metric->derivation;
     struct erg_event term;
 
     for (unsigned i = 0; i < derivation->term_count; i++) {
-        if (erg_event_resolve(derivation->terms[i], &term, NULL) != ERGON_OK)
+        ergon_status_t status = erg_event_resolve(derivation->terms[i], &term, NULL);
+
+        if (status == ERGON_NOT_FOUND)
+            return refuse_term(metric, derivation->terms[i], error);
+        if (status != ERGON_OK)
             continue;
         event->is_real |= term.is_real;
         event->is_level |= term.is_level;
         if (!derivation->evaluate && !*event->unit)
             erg_copy(event->unit, sizeof event->unit, term.unit);
     }
+    return ERGON_OK;
 }
 
 ergon_status_t erg_derived_find(const char *name, struct erg_event *event, struct erg_error *error)
@@ -110,10 +133,10 @@ ergon_status_t erg_derived_find(const char *name, struct erg_event *event, struc
 
     if (status == ERGON_OK) {
         describe(metric, event);
-        take_types_from_terms(&metric->derivation, event);
-    } else if (status != ERGON_NOT_FOUND && error) {
-        *error = own;
+        return take_types_from_terms(metric, event, error);
     }
+    if (status != ERGON_NOT_FOUND && error)
+        *error = own;
     return status;
 }
 

@@ -43,8 +43,8 @@ static bool read_section(struct reader *reader, char *text)
 
     finish_definition(reader);
     if (!end || end[1] || !text[1 + strspn(text + 1, BLANKS ",]")]) {
-        erg_say("%s:%u: expected [CPU ...], such as [any]; the section is left out", reader->file,
-                reader->line);
+        erg_say_of_file("%s:%u: expected [CPU ...], such as [any]; the section is left out",
+                        reader->file, reader->line);
         end = text + 1;
     }
     *end = '\0';
@@ -144,7 +144,8 @@ static void reject_line(struct reader *reader, const char *text)
                           reader->line);
         reader->current = NULL;
     } else {
-        erg_say("%s:%u: expected NAME = FORMULA at '%.40s'", reader->file, reader->line, text);
+        erg_say_of_file("%s:%u: expected NAME = FORMULA at '%.40s'", reader->file, reader->line,
+                        text);
     }
     finish_definition(reader);
 }

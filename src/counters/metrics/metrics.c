@@ -146,6 +146,7 @@ static void describe(struct erg_metric *metric, const struct erg_definition *def
 
     if (first->section->layer != definition->section->layer)
         first = definition;
+    metric->is_users = definition->section->layer == ERG_LAYER_USER;
     metric->name = preset ? preset->name : definition->name;
     metric->label = first_of(definition->label, preset ? preset->label : NULL);
     metric->description =

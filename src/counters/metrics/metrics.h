@@ -23,6 +23,7 @@ struct erg_metric {
     const struct erg_formula *over_counts;
     const char *papi_derived; /* "NOT_DERIVED", "DERIVED_ADD", ... */
     const char *papi_postfix; /* "" unless that is "DERIVED_POSTFIX"; Nk is formula->terms[k] */
+    bool is_users;            /* from ERGON_METRICS */
     struct erg_derivation derivation; /* the formula, as event sets take it */
 };
 

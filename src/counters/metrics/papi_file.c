@@ -59,8 +59,8 @@ static void read_cpu(struct reader *reader)
     const char *cpu = next_field(reader), *type = next_field(reader);
 
     if (!cpu)
-        erg_say("%s:%u: expected a PMU's name after CPU; 'perf' matches any", reader->file,
-                reader->line);
+        erg_say_of_file("%s:%u: expected a PMU's name after CPU; 'perf' matches any", reader->file,
+                        reader->line);
     /* Names with blanks are those of PAPI's former drivers. */
     add_cpu(reader,
             cpu && !strchr(cpu, ' ') && (!type || *type == '#' || is(type, "1")) ? cpu : "");
@@ -98,8 +98,8 @@ static void read_texts(struct reader *reader, struct erg_definition *definition,
         if (place && (field = next_field(reader)))
             *place = unquote(field);
         else if (!place && erg_catalog_applies(reader->catalog, definition))
-            erg_say("%s:%u: '%.40s' is ignored; a text with commas needs double quotes",
-                    reader->file, reader->line, field);
+            erg_say_of_file("%s:%u: '%.40s' is ignored; a text with commas needs double quotes",
+                            reader->file, reader->line, field);
     }
 }
 
@@ -151,14 +151,14 @@ static void read_event(struct reader *reader)
     struct erg_error error;
 
     if (!reader->section) {
-        erg_say("%s:%u: events are left out until a CPU line; 'CPU,perf' matches any CPU",
-                reader->file, reader->line);
+        erg_say_of_file("%s:%u: events are left out until a CPU line; 'CPU,perf' matches any CPU",
+                        reader->file, reader->line);
         add_cpu(reader, "");
     }
     reader->section_has_events = true;
     if (!name || strlen(name) > ERG_FORMULA_MAX_NAME) {
-        erg_say("%s:%u: expected a name of 1 to %d characters", reader->file, reader->line,
-                ERG_FORMULA_MAX_NAME);
+        erg_say_of_file("%s:%u: expected a name of 1 to %d characters", reader->file, reader->line,
+                        ERG_FORMULA_MAX_NAME);
         return;
     }
     struct erg_definition *definition =
@@ -191,8 +191,8 @@ static void read_line(struct reader *reader, char *line)
     else if (is(keyword, "cuda") || is(keyword, "rocm") || is(keyword, "rocp_sdk"))
         add_cpu(reader, ""); /* a GPU's presets follow */
     else
-        erg_say("%s:%u: expected CPU, PRESET or EVENT at '%.40s'", reader->file, reader->line,
-                keyword);
+        erg_say_of_file("%s:%u: expected CPU, PRESET or EVENT at '%.40s'", reader->file,
+                        reader->line, keyword);
 }
 
 void erg_read_papi_file(struct erg_catalog *catalog, char *text, const char *file,

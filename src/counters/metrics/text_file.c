@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/settings.h"
 #include "base/text.h"
 
 enum {
@@ -17,6 +18,11 @@ struct bytes {
     char *data;
     size_t size;
 };
+
+bool erg_files_were_checked(void)
+{
+    return *erg_setting(ERG_SETTING_JOINED) && *erg_setting(ERG_SETTING_EVENTS);
+}
 
 /* A pipe has no size, so the buffer grows until a read leaves room in it. */
 static bool read_all(int fd, struct erg_arena *arena, struct bytes *bytes)

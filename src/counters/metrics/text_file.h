@@ -7,6 +7,13 @@
 #include "base/error.h"
 #include "base/memory.h"
 
+/*
+ * erg_say, but silent in the processes of a run that selected events: `ergon run` has read the same
+ * files before it started them.
+ */
+#define erg_say_of_file(...) (erg_files_were_checked() ? (void)0 : erg_say(__VA_ARGS__))
+bool erg_files_were_checked(void);
+
 /* The text as UTF-8 in arena, without a byte order mark. UTF-16 with such a mark is converted. */
 ergon_status_t erg_load_text(const char *path, struct erg_arena *arena, char **text,
                              struct erg_error *error);
