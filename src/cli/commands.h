@@ -3,6 +3,7 @@
 #define ERG_CLI_COMMANDS_H
 
 int erg_command_config(int argc, char **argv);
+int erg_command_events(int argc, char **argv);
 int erg_command_hardware(int argc, char **argv);
 int erg_command_power(int argc, char **argv);
 int erg_command_report(int argc, char **argv);

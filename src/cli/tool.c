@@ -14,6 +14,7 @@ static const struct command {
 } commands[] = {
     {"run", "measure a command", NULL},
     {"report", "show a result", erg_command_report},
+    {"events", "list what can be counted here", erg_command_events},
     {"hardware", "describe this machine", erg_command_hardware},
     {"power", "show or log live power", erg_command_power},
     {"config", "print a folder of this install", erg_command_config},

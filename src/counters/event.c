@@ -206,30 +206,31 @@ struct guess {
 static bool offer(const struct erg_event *event, void *context)
 {
     struct guess *guess = context;
+    const char *pmu_end = strstr(event->name, SEPARATOR) ? NULL : strstr(event->name, "::");
+    const char *name = pmu_end ? pmu_end + strlen("::") : event->name;
 
-    erg_suggest_offer(&guess->whole, event->name);
-    erg_suggest_offer(&guess->stem, event->name);
-    /* Only the qualifiers of the event that was typed can be close. */
-    if (event->has_qualifiers && strcasecmp(event->name, guess->stem_text) == 0)
-        erg_event_list_qualifiers(event, offer, guess);
+    erg_suggest_offer(&guess->whole, name);
+    erg_suggest_offer(&guess->stem, name);
     return true;
 }
 
-static void offer_all(const char *name, struct guess *guess)
+static void offer_unprefixed(const char *name, struct guess *guess)
 {
+    const char *separator = strstr(name, "::");
     const struct erg_source *source;
+    struct erg_event stem = {0};
 
-    if (!strstr(name, SEPARATOR)) {
-        for (unsigned i = 0; (source = erg_source_at(i)); i++) {
-            if (source->claims)
-                erg_event_list(source, offer, guess);
-        }
-        erg_derived_list(offer, guess);
-    } else if ((source = source_of(name, guess->stem_text))) {
-        guess->stem_text[0] = '\0';
-        guess->whole.typed = source->claims ? without_prefix(name) : name;
+    guess->whole.typed = name = separator ? separator + strlen("::") : name;
+    erg_format(guess->stem_text, sizeof guess->stem_text, "%.*s", (int)strcspn(name, ":"), name);
+    erg_copy(stem.name, sizeof stem.name, guess->stem_text);
+    for (unsigned i = 0; (source = erg_source_at(i)); i++) {
+        if (!source->claims)
+            continue;
+        stem.source = source;
         erg_event_list(source, offer, guess);
+        erg_event_list_qualifiers(&stem, offer, guess);
     }
+    erg_derived_list(offer, guess);
 }
 
 static void suggest_source(const char *prefix, struct erg_error *error)
@@ -246,13 +247,17 @@ static void suggest_source(const char *prefix, struct erg_error *error)
 static void suggest(const char *name, struct erg_error *error)
 {
     struct guess guess = {.whole.typed = name, .stem.typed = guess.stem_text};
+    char prefix[ERG_EVENT_NAME_MAX];
+    const struct erg_source *source = strstr(name, SEPARATOR) ? source_of(name, prefix) : NULL;
 
-    if (strstr(name, SEPARATOR) && !source_of(name, guess.stem_text)) {
-        suggest_source(guess.stem_text, error);
+    if (strstr(name, SEPARATOR) && !source) {
+        suggest_source(prefix, error);
         return;
     }
-    erg_format(guess.stem_text, sizeof guess.stem_text, "%.*s", (int)strcspn(name, ":"), name);
-    offer_all(name, &guess);
+    if (source && !source->claims)
+        erg_event_list(source, offer, &guess);
+    else
+        offer_unprefixed(without_prefix(name), &guess);
     bool stem_is_closer = guess.stem.best[0] && strcasecmp(guess.stem.best, guess.stem_text) != 0 &&
                           (!guess.whole.best[0] || guess.stem.distance < guess.whole.distance);
     const char *hint = erg_suggest_hint(stem_is_closer ? &guess.stem : &guess.whole);
@@ -274,7 +279,7 @@ static size_t name_length(const char *text)
 {
     size_t length = strcspn(text, ",/");
 
-    if (text[length] == '/' && !memchr(text, ':', length)) {
+    if (text[length] == '/' && (!memchr(text, ':', length) || erg_starts_with(text, "perf"))) {
         const char *closing = strchr(text + length + 1, '/');
 
         if (closing)

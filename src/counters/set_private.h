@@ -27,7 +27,7 @@ struct erg_entry {
     /* The rest is rebuilt with the plan. */
     struct erg_event *event;
     struct erg_recipe recipe;
-    union erg_number written; /* added to the count since erg_set_write */
+    union erg_number written;   /* added to the count since erg_set_write */
     bool interrupts, is_polled; /* both, for an event that was pending */
     double next_overflow;
     unsigned overflows_due;

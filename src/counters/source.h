@@ -34,7 +34,7 @@ struct erg_counter {
     struct erg_counter *next; /* in the batch, in the order of adding */
     void *state;              /* counter_size zeroed bytes */
     uint64_t period;          /* the overflow threshold, for a source with can_interrupt; or 0 */
-    struct erg_sample origin; /* the engine's */
+    struct erg_sample origin; /* what the engine subtracts, after each read */
     struct erg_batch *batch;
 };
 

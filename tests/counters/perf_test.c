@@ -281,8 +281,7 @@ static bool names_the_filter(struct erg_set *set)
     return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
            prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER,
                  &(struct sock_fprog){ERG_COUNT(rules), rules}) == 0 &&
-           erg_event_check("faults", NULL, &error) == ERGON_DENIED &&
-           (strstr(error.text, "seccomp") || strstr(error.text, "paranoid=2"));
+           erg_event_check("faults", NULL, &error) == ERGON_DENIED && strstr(error.text, "seccomp");
 }
 
 static void a_container_is_told_why(void **state)

@@ -8,8 +8,7 @@
 #include "sources/perf/machine.h"
 
 enum {
-    ERG_PERF_GROUP_MAX = 64,
-    ERG_ARM_WANTS_USER_READS = 2 /* in config1 */
+    ERG_PERF_GROUP_MAX = 64
 };
 
 /* What read(2) gives for a leader: itself alone, which is faster. Any other member gives all. */
@@ -65,6 +64,8 @@ struct erg_perf_batch {
 
 /* part.c. Returns the descriptor, or -1 with errno. */
 int erg_perf_open(struct perf_event_attr *attr, int pid, int cpu, int leader);
+/* For an event of a core. Does nothing on other CPUs. */
+void erg_perf_adapt_to_arm(struct perf_event_attr *attr, bool wants_user_reads);
 /* Whether the descriptor is still ours. If not, its group is lost. */
 bool erg_perf_part_is_ours(struct erg_perf_part *part);
 bool erg_perf_part_control(struct erg_perf_part *part, unsigned long request, const void *argument);

@@ -22,9 +22,7 @@ void erg_perf_describe(struct erg_perf_description *description)
         struct perf_event_attr attr = {.disabled = !count, .exclude_kernel = 1, .exclude_hv = 1};
 
         erg_perf_find_generic(names[i], &attr, NULL);
-#if defined(__aarch64__)
-        attr.config1 = ERG_ARM_WANTS_USER_READS;
-#endif
+        erg_perf_adapt_to_arm(&attr, true);
         if (count < ERG_COUNT(fds) &&
             (fds[count] = erg_perf_open(&attr, 0, -1, count ? fds[0] : -1)) >= 0)
             count++;

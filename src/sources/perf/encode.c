@@ -228,6 +228,18 @@ static ergon_status_t encode_tracepoint(struct erg_perf_request *request, const 
     return erg_perf_encode_tracepoint(request, system, name);
 }
 
+/* The other PMUs come last: they are many, and their names are often the cores' too. */
+static ergon_status_t encode_bare(struct erg_perf_request *request, const char *stem)
+{
+    ergon_status_t status = erg_perf_encode_listed(request, stem, true);
+
+    if (status == ERGON_NOT_FOUND)
+        status = erg_perf_encode_from_files(request, stem);
+    if (status == ERGON_NOT_FOUND)
+        status = erg_perf_encode_native(request, request->name);
+    return status == ERGON_NOT_FOUND ? erg_perf_encode_listed(request, stem, false) : status;
+}
+
 /* text is NAME[:MODIFIERS], or one of libpfm4's or a tracepoint's longer forms. */
 static ergon_status_t encode_plain(struct erg_perf_request *request, char *text)
 {
@@ -235,18 +247,13 @@ static ergon_status_t encode_plain(struct erg_perf_request *request, char *text)
     const char *stem = strsep(&text, ":");
     bool is_generic = erg_perf_find_generic(stem, &code.attr, request->event);
     bool has_only_modifiers = erg_perf_parse_modifiers(text, &request->modifiers);
-    ergon_status_t status = ERGON_NOT_FOUND;
 
     if (is_generic && has_only_modifiers)
         return code.attr.type == PERF_TYPE_SOFTWARE ? erg_perf_emit(request, code)
                                                     : erg_perf_emit_on_cores(request, code);
-    if (has_only_modifiers && !strstr(request->name, "::")) {
-        status = erg_perf_encode_listed(request, stem);
-        if (status == ERGON_NOT_FOUND)
-            status = erg_perf_encode_from_files(request, stem);
-    }
-    if (status == ERGON_NOT_FOUND)
-        status = erg_perf_encode_native(request, request->name);
+    ergon_status_t status = has_only_modifiers && !strstr(request->name, "::")
+                                ? encode_bare(request, stem)
+                                : erg_perf_encode_native(request, request->name);
     if (is_generic && (status == ERGON_NOT_FOUND || status == ERGON_INVALID))
         return refuse_modifiers(request, text);
     if (status == ERGON_NOT_FOUND && !has_only_modifiers)

@@ -63,7 +63,8 @@ bool erg_perf_list_generic(bool hardware, erg_event_visitor *visit, void *contex
 /* terms.c: pmu/terms/ on every PMU that matches, and a bare name from sysfs or an event file. */
 ergon_status_t erg_perf_encode_terms(struct erg_perf_request *request, const char *pmu_pattern,
                                      const char *terms);
-ergon_status_t erg_perf_encode_listed(struct erg_perf_request *request, const char *name);
+ergon_status_t erg_perf_encode_listed(struct erg_perf_request *request, const char *name,
+                                      bool by_cores);
 ergon_status_t erg_perf_encode_from_files(struct erg_perf_request *request, const char *name);
 
 /* native.c: libpfm4's names. */

@@ -1,19 +1,38 @@
 #include "sources/perf/explain.h"
 
+#include <pthread.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include "base/sysroot.h"
+#include "hardware/processor.h"
+
+static struct erg_processor processor;
+
+static void read_processor(void)
+{
+    erg_processor_read(&processor);
+}
 
 ergon_status_t erg_perf_explain_no_pmu(struct erg_error *error)
 {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    int saved = errno;
+
+    pthread_once(&once, read_processor);
+    errno = saved;
+    if (processor.hypervisor[0])
+        return erg_fail(error, ERGON_UNAVAILABLE,
+                        "this virtual machine has no PMU (no hardware counters); its %s host can "
+                        "pass one through, for example with qemu -cpu host,pmu=on",
+                        processor.hypervisor);
     return erg_fail(error, ERGON_UNAVAILABLE,
-                    "this machine has no PMU (no hardware counters), as is usual in a virtual "
-                    "machine whose host does not pass them through; software events such as "
-                    "task-clock still count");
+                    "this machine has no PMU (no hardware counters) that the kernel drives; dmesg "
+                    "| grep -iE 'pmu|perf' tells why, and a newer kernel may know this CPU");
 }
 
-static ergon_status_t explain_refusal(const struct erg_perf_code *code, int pid,
+static ergon_status_t explain_refusal(int number, const struct erg_perf_code *code, int pid,
                                       struct erg_error *error)
 {
     int needed = pid == -1 ? 0 : code->attr.exclude_kernel ? 2 : 1, level = -1;
@@ -21,6 +40,11 @@ static ergon_status_t explain_refusal(const struct erg_perf_code *code, int pid,
                                 "counting"};
     char text[32];
 
+    /* The paranoid level refuses with EACCES. */
+    if (number == EPERM && prctl(PR_GET_SECCOMP) > 0)
+        return erg_fail(error, ERGON_DENIED,
+                        "a seccomp filter, as in a container, forbids perf_event_open; start the "
+                        "container with --cap-add PERFMON or --security-opt seccomp=unconfined");
     if (erg_sys_read_text(text, sizeof text, "/proc/sys/kernel/perf_event_paranoid"))
         level = (int)strtol(text, NULL, 10);
     if (level > needed)
@@ -32,10 +56,11 @@ static ergon_status_t explain_refusal(const struct erg_perf_code *code, int pid,
         return erg_fail(error, ERGON_DENIED,
                         "this user may not inspect process %d: it is another user's, or set-id",
                         pid);
-    return erg_fail(error, ERGON_DENIED,
-                    "kernel.perf_event_paranoid is %d, which allows it, but a seccomp filter or a "
-                    "security module forbids perf_event_open; a container needs --cap-add PERFMON",
-                    level);
+    return erg_fail(
+        error, ERGON_DENIED,
+        "a security module or the PMU's driver refuses it, although kernel.perf_event_paranoid is "
+        "%d; it needs CAP_PERFMON, or a change of the SELinux or AppArmor policy",
+        level);
 }
 
 static ergon_status_t explain_breakpoint(int number, struct erg_error *error)
@@ -59,7 +84,7 @@ ergon_status_t erg_perf_explain(int number, const struct erg_perf_code *code, in
     switch (number) {
     case EACCES:
     case EPERM:
-        return explain_refusal(code, pid, error);
+        return explain_refusal(number, code, pid, error);
     case ENOSYS:
         return erg_fail(error, ERGON_UNAVAILABLE,
                         "there is no perf_event_open here: the kernel was built without "

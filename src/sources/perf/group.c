@@ -69,10 +69,8 @@ static int open_descriptor(const struct erg_perf_code *code, struct erg_perf_pla
                        (leader < 0 ? 0 : PERF_FORMAT_GROUP);
     attr.disabled = leader < 0;
     attr.enable_on_exec &= leader < 0;
-#if defined(__aarch64__)
-    if (wants_user_reads(code, place))
-        attr.config1 |= ERG_ARM_WANTS_USER_READS;
-#endif
+    if (code->pmu.role == ERG_PMU_CORE && !attr.inherit)
+        erg_perf_adapt_to_arm(&attr, wants_user_reads(code, place));
     return erg_perf_open(&attr, place.pid, place.cpu, leader);
 }
 

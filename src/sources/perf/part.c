@@ -19,6 +19,21 @@ int erg_perf_open(struct perf_event_attr *attr, int pid, int cpu, int leader)
     return moved;
 }
 
+void erg_perf_adapt_to_arm(struct perf_event_attr *attr, bool wants_user_reads)
+{
+#if defined(__aarch64__)
+    attr->config1 |= wants_user_reads ? 2 : 0;
+    /*
+     * Otherwise the driver overlooks a disabled leader when it checks that a group fits. If an exec
+     * does enable it, no reading changes: each counts from the set's start to its stop.
+     */
+    attr->enable_on_exec |= attr->disabled;
+#else
+    (void)attr;
+    (void)wants_user_reads;
+#endif
+}
+
 bool erg_perf_part_is_ours(struct erg_perf_part *part)
 {
     uint64_t id = 0;

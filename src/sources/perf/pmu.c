@@ -2,12 +2,17 @@
 
 #include <limits.h>
 #include <linux/perf_event.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "base/cpu_list.h"
+#include "base/memory.h"
 #include "base/sysroot.h"
 #include "base/text.h"
+
+enum {
+    MOST_PMUS = 4096
+};
 
 static bool has_file(const char *pmu, const char *file)
 {
@@ -37,28 +42,54 @@ bool erg_pmu_read(const char *name, struct erg_pmu *pmu)
     return true;
 }
 
-struct listing {
-    erg_pmu_visitor *visit;
-    void *context;
-    bool goes_on;
+/* A server has hundreds of PMUs, so they are read once for each root. A table is never freed. */
+struct table {
+    uint64_t root;
+    unsigned count;
+    struct erg_pmu pmus[MOST_PMUS];
 };
 
-static bool visit_folder(const char *name, void *context)
+static bool insert_by_name(const char *name, void *context)
 {
-    struct listing *listing = context;
+    struct table *table = context;
     struct erg_pmu pmu;
+    unsigned at = table->count;
 
-    if (erg_pmu_read(name, &pmu))
-        listing->goes_on = listing->visit(&pmu, listing->context);
-    return listing->goes_on;
+    if (!erg_pmu_read(name, &pmu))
+        return true;
+    for (; at > 0 && strverscmp(table->pmus[at - 1].name, name) > 0; at--)
+        table->pmus[at] = table->pmus[at - 1];
+    table->pmus[at] = pmu;
+    return ++table->count < MOST_PMUS;
+}
+
+static const struct table *get_table(void)
+{
+    static struct table *latest;
+    struct table *table = ERG_ACQUIRE(latest);
+    uint64_t root = erg_hash(erg_sysroot());
+
+    if ((table && table->root == root) || !(table = erg_pages_alloc(sizeof *table)))
+        return table;
+    table->root = root;
+    /* Out of descriptors, the folder only looks empty. */
+    if (!erg_sys_list(insert_by_name, table, ERG_PMU_FOLDER) || table->count == 0) {
+        erg_pages_free(table, sizeof *table);
+        return NULL;
+    }
+    ERG_PUBLISH(latest, table);
+    return table;
 }
 
 bool erg_pmu_list(erg_pmu_visitor *visit, void *context)
 {
-    struct listing listing = {visit, context, true};
+    const struct table *table = get_table();
 
-    erg_sys_list(visit_folder, &listing, ERG_PMU_FOLDER);
-    return listing.goes_on;
+    for (unsigned i = 0; table && i < table->count; i++) {
+        if (!visit(&table->pmus[i], context))
+            return false;
+    }
+    return true;
 }
 
 static bool take_if_same_type(const struct erg_pmu *pmu, void *context)
@@ -92,7 +123,7 @@ static bool insert_if_core(const struct erg_pmu *pmu, void *context)
 
 void erg_core_pmus_read(struct erg_core_pmus *cores)
 {
-    /* A server has hundreds of PMUs, and "cpu" saves looking at them. */
+    /* Where there is a "cpu", that saves reading the others. */
     cores->count = erg_pmu_read("cpu", &cores->kinds[0]);
     if (cores->count == 0)
         erg_pmu_list(insert_if_core, cores);
@@ -158,13 +189,11 @@ void erg_pmu_cpus(const struct erg_pmu *pmu, char *list)
 
 int erg_range_list_next(const char *list, int after)
 {
-    while (*list >= '0' && *list <= '9') {
-        char *end;
-        long first = strtol(list, &end, 10), last = *end == '-' ? strtol(end + 1, &end, 10) : first;
+    int first, last;
 
-        if (last > after && first <= last && last < 1 << 20)
-            return (int)ERG_MAX(first, after + 1);
-        list = end + (*end == ',');
+    while (erg_cpu_list_next(&list, &first, &last)) {
+        if (last > after)
+            return ERG_MAX(first, after + 1);
     }
     return -1;
 }

@@ -27,7 +27,7 @@ struct erg_pmu {
 bool erg_pmu_read(const char *name, struct erg_pmu *pmu);
 bool erg_pmu_of_type(uint32_t type, struct erg_pmu *pmu);
 
-/* In no set order. Returns false as soon as visit does. */
+/* By name. Returns false as soon as visit does. */
 typedef bool erg_pmu_visitor(const struct erg_pmu *pmu, void *context);
 bool erg_pmu_list(erg_pmu_visitor *visit, void *context);
 

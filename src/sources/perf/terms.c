@@ -305,7 +305,7 @@ ergon_status_t erg_perf_encode_terms(struct erg_perf_request *request, const cha
         &(struct search){.request = request, .pattern = pmu_pattern, .terms = terms});
 }
 
-/* The families of PMU that list an event. The cores' hides all others. */
+/* The families of PMU that list an event. */
 struct listers {
     const char *event;
     char first[ERG_PMU_NAME_MAX], other[ERG_PMU_NAME_MAX];
@@ -318,21 +318,24 @@ static bool note_if_listing(const struct erg_pmu *pmu, void *context)
 
     if (!read_listed(unused, sizeof unused, pmu->name, listers->event, ""))
         return true;
-    if (pmu->role == ERG_PMU_CORE) {
-        *listers = (struct listers){.first = "cpu"};
-        return false;
-    }
     erg_format(family, sizeof family, "%.*s", erg_pmu_family_length(pmu->name), pmu->name);
+    if (pmu->role == ERG_PMU_CORE)
+        erg_copy(family, sizeof family, "cpu");
     if (strcmp(family, listers->first) != 0)
         erg_copy(listers->first[0] ? listers->other : listers->first, sizeof family, family);
     return true;
 }
 
-ergon_status_t erg_perf_encode_listed(struct erg_perf_request *request, const char *name)
+ergon_status_t erg_perf_encode_listed(struct erg_perf_request *request, const char *name,
+                                      bool by_cores)
 {
     struct listers listers = {.event = name};
+    struct erg_core_pmus cores;
 
-    if (*name)
+    erg_core_pmus_read(&cores);
+    for (unsigned i = 0; by_cores && i < cores.count; i++)
+        note_if_listing(&cores.kinds[i], &listers);
+    if (!by_cores)
         erg_pmu_list(note_if_listing, &listers);
     if (!listers.first[0])
         return ERGON_NOT_FOUND;

@@ -1,0 +1,252 @@
+/* ergon events: what can be counted here, and why the rest cannot. */
+#include <fnmatch.h>
+#include <jansson.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "cli/commands.h"
+#include "cli/options.h"
+#include "counters/definitions.h"
+#include "counters/source.h"
+
+#define DERIVED "derived"
+
+struct listing {
+    const char *pattern; /* or NULL */
+    bool all;
+    json_t *events, *sources; /* NULL for text */
+    const char *source, *about;
+    struct erg_error off; /* why the source is, if it is */
+    bool is_headed;
+    unsigned shown, hidden;
+    struct erg_error last_shown, first_hidden;
+};
+
+static const char *const scopes[] = {"thread", "process", "node"};
+
+static bool matches(const char *pattern, const char *name, const char *description)
+{
+    if (pattern && strpbrk(pattern, "*?["))
+        return fnmatch(pattern, name, FNM_CASEFOLD) == 0;
+    return !pattern || strcasestr(name, pattern) || strcasestr(description, pattern);
+}
+
+/* JSON can hold anything but invalid UTF-8. */
+static json_t *text_or_escaped(const char *text)
+{
+    char escaped[4096];
+    json_t *string = json_string(text);
+
+    return string ? string : json_stringn(escaped, erg_printable(escaped, sizeof escaped, text));
+}
+
+static json_t *reason_of(const struct erg_error *failure)
+{
+    return failure->status == ERGON_OK ? json_null() : text_or_escaped(failure->text);
+}
+
+static void add_event(json_t *events, const char *source, const struct erg_event *event,
+                      const struct erg_error *failure)
+{
+    json_array_append_new(
+        events, json_pack("{so ss so so ss ss ss sb sb so}", "name", text_or_escaped(event->name),
+                          "source", source, "description", text_or_escaped(event->description),
+                          "unit", text_or_escaped(event->unit), "scope", scopes[event->scope],
+                          "type", event->is_real ? "real" : "integer", "kind",
+                          event->is_level ? "level" : "count", "writable", event->is_writable,
+                          "available", failure->status == ERGON_OK, "reason", reason_of(failure)));
+}
+
+static void print_safely(const char *format, const char *text)
+{
+    char safe[4096];
+
+    erg_printable(safe, sizeof safe, text);
+    printf(format, safe);
+}
+
+static void print_heading(struct listing *listing)
+{
+    if (!listing->is_headed)
+        printf("%s%s: %s\n", listing->shown ? "\n" : "", listing->source, listing->about);
+    listing->is_headed = true;
+}
+
+static void print_event(struct listing *listing, const struct erg_event *event,
+                        struct erg_error *failure)
+{
+    print_heading(listing);
+    print_safely("  %-36s", event->name);
+    printf(" %-7s", scopes[event->scope]);
+    print_safely(" %-5s", event->unit);
+    print_safely(" %s", event->description);
+    printf("%s", event->is_writable ? " (writable)" : "");
+    if (failure->status != ERGON_OK) {
+        /* The remedy comes once for a run of events with the same cause. */
+        if (strcmp(failure->text, listing->last_shown.text) == 0)
+            failure->text[strcspn(failure->text, ";")] = '\0';
+        else
+            listing->last_shown = *failure;
+        print_safely(" [unavailable: %s]", failure->text);
+    }
+    printf("\n");
+}
+
+static bool hides(struct listing *listing, const struct erg_error *failure)
+{
+    if (failure->status == ERGON_OK || listing->all)
+        return false;
+    if (listing->hidden++ == 0)
+        listing->first_hidden = *failure;
+    return true;
+}
+
+static void try_event(struct listing *listing, const struct erg_event *listed)
+{
+    struct erg_error failure = listing->off;
+    struct erg_event found;
+    bool is_found = erg_event_resolve(listed->name, &found, NULL) == ERGON_OK;
+
+    if (failure.status == ERGON_OK)
+        failure.status = erg_event_check(listed->name, NULL, &failure);
+    /* One that needs a unit mask is listed through its masks. */
+    if ((listed->has_qualifiers && !is_found) || hides(listing, &failure))
+        return;
+    if (listing->events)
+        add_event(listing->events, listing->source, is_found ? &found : listed, &failure);
+    else
+        print_event(listing, is_found ? &found : listed, &failure);
+    listing->shown++;
+}
+
+static bool visit(const struct erg_event *event, void *context)
+{
+    struct listing *listing = context;
+
+    if (matches(listing->pattern, event->name, event->description) ||
+        strcasecmp(listing->pattern, listing->source) == 0)
+        try_event(listing, event);
+    return !event->has_qualifiers || erg_event_list_qualifiers(event, visit, listing);
+}
+
+static void begin_source(struct listing *listing, const struct erg_source *source)
+{
+    listing->source = source ? source->name : DERIVED;
+    listing->about =
+        source ? source->description ?: "" : "Presets and metrics, made of other events";
+    listing->is_headed = false;
+    listing->off.status = source ? erg_source_probe(source, &listing->off) : ERGON_OK;
+}
+
+static void tell_if_off(struct listing *listing, const struct erg_source *source)
+{
+    bool is_named =
+        listing->pattern && strncasecmp(listing->pattern, source->name, strlen(source->name)) == 0;
+
+    if (listing->sources)
+        json_array_append_new(listing->sources,
+                              json_pack("{ss ss sb so}", "name", source->name, "description",
+                                        listing->about, "available",
+                                        listing->off.status == ERGON_OK, "reason",
+                                        reason_of(&listing->off)));
+    if (listing->off.status == ERGON_OK ||
+        !(is_named || matches(listing->pattern, source->name, listing->about)) ||
+        hides(listing, &listing->off))
+        return;
+    if (!listing->sources) {
+        print_heading(listing);
+        print_safely("  [unavailable: %s]\n", listing->off.text);
+        listing->last_shown = listing->off;
+    }
+    listing->shown++;
+}
+
+/* Tracepoints are too many and too slow to try unasked: SYSTEM:PATTERN asks for some. */
+static void list_tracepoints(struct listing *listing, const struct erg_source *source)
+{
+    struct erg_event system = {.source = source};
+    const char *colon = listing->pattern ? strchr(listing->pattern, ':') : NULL;
+
+    if (!colon || listing->shown || listing->hidden)
+        return;
+    erg_format(system.name, sizeof system.name, "%.*s", (int)(colon - listing->pattern),
+               listing->pattern);
+    erg_event_list_qualifiers(&system, visit, listing);
+}
+
+/* A name that no list holds, such as one with modifiers. */
+static bool try_pattern_as_name(struct listing *listing)
+{
+    struct erg_event event;
+    struct erg_error error;
+    ergon_status_t status = erg_event_find(listing->pattern, &event, &error);
+
+    if (status == ERGON_NOT_FOUND || status == ERGON_INVALID) {
+        erg_say("%s", error.text);
+        return false;
+    }
+    if (status != ERGON_OK) {
+        event = (struct erg_event){.source = erg_source_at(0)};
+        erg_copy(event.name, sizeof event.name, listing->pattern);
+    }
+    begin_source(listing, event.source);
+    try_event(listing, &event);
+    return true;
+}
+
+static bool list(struct listing *listing)
+{
+    const struct erg_source *source;
+
+    for (unsigned i = 0; (source = erg_source_at(i)); i++) {
+        begin_source(listing, source);
+        tell_if_off(listing, source);
+        erg_event_list(source, visit, listing);
+        if (i == 0)
+            list_tracepoints(listing, source);
+    }
+    begin_source(listing, NULL);
+    erg_derived_list(visit, listing);
+    return listing->shown || listing->hidden || !listing->pattern || try_pattern_as_name(listing);
+}
+
+int erg_command_events(int argc, char **argv)
+{
+    const char *json = NULL, *all = NULL;
+    const struct erg_usage usage = {
+        .command = "events",
+        .operands = "[PATTERN]",
+        .purpose = "List the events that really open here. PATTERN is a part of a name or a\n"
+                   "description, a source, or a glob of names; 'sched:*' lists tracepoints.",
+        .options =
+            (const struct erg_option[]){{"all", 0, NULL,
+                                         "add the events that do not open, each with the cause",
+                                         &all, false},
+                                        {"json", 0, NULL, "print JSON", &json, false},
+                                        {0}},
+    };
+    int first = erg_parse_options(&usage, argc, argv);
+
+    if (argc - first > 1)
+        erg_usage_error(&usage, "give one pattern, not %d; quote it if it has * or a blank",
+                        argc - first);
+    struct listing listing = {.pattern = argv[first],
+                              .all = all,
+                              .events = json ? json_array() : NULL,
+                              .sources = json ? json_array() : NULL};
+    bool is_known = list(&listing);
+    if (json) {
+        json_t *both = json_pack("{so so}", "events", listing.events, "sources", listing.sources);
+
+        json_dumpf(both, stdout, JSON_INDENT(2));
+        printf("\n");
+        json_decref(both);
+    }
+    fflush(stdout);
+    if (listing.hidden && !listing.shown)
+        erg_say("nothing that matches can be counted here: %s", listing.first_hidden.text);
+    if (listing.hidden && !json)
+        erg_say("--all adds %u that cannot be counted here, each with the cause", listing.hidden);
+    return is_known ? ERG_EXIT_OK : ERG_EXIT_FAILURE;
+}
