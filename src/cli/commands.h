@@ -4,6 +4,7 @@
 
 int erg_command_config(int argc, char **argv);
 int erg_command_events(int argc, char **argv);
+int erg_command_doctor(int argc, char **argv);
 int erg_command_hardware(int argc, char **argv);
 int erg_command_power(int argc, char **argv);
 int erg_command_report(int argc, char **argv);

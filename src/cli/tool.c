@@ -17,6 +17,7 @@ static const struct command {
     {"events", "list what can be counted here", erg_command_events},
     {"hardware", "describe this machine", erg_command_hardware},
     {"power", "show or log live power", erg_command_power},
+    {"doctor", "say what can be measured here, and what would fix the rest", erg_command_doctor},
     {"config", "print a folder of this install", erg_command_config},
     {"check-events", NULL, erg_command_check_events},
     {"summary", NULL, erg_command_summary},
