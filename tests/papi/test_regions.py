@@ -3,11 +3,12 @@ import json
 import os
 import resource
 import shutil
+import signal
 from pathlib import Path
 
 import pytest
 
-from support import SANITIZED, program, run
+from support import SANITIZED, ergon, program, report, run
 
 OUTPUT = Path("papi_hl_output")
 COUNT = "fake:::count"
@@ -179,3 +180,11 @@ def test_debians_writer_reads_it(kind):
     else:
         (rank,) = written["ranks"].values()
         assert len(rank["threads"]["0"]["regions"]) == 4
+
+
+def test_they_are_ergon_regions_and_survive_a_kill():
+    ergon("run", "-o", "killed.ergon", "--", program("papi_regions"),
+          *"+a +b -b +b -b kill".split(), env={"PAPI_EVENTS": COUNT}, status=-signal.SIGKILL)
+    (process,) = report("killed.ergon")["processes"]
+    assert {tuple(region["path"]): region["calls"] for region in process["regions"]} == \
+        {("a",): 1, ("a", "b"): 2}

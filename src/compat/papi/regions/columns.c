@@ -124,6 +124,7 @@ static struct erg_set *create_set(bool keep_failed)
 
     options.multiplex = erg_papi_columns.is_multiplexed;
     options.keep_failed = keep_failed;
+    options.is_papi = false; /* a recorder's address would mean nothing in the output */
     return erg_set_create(&options);
 }
 

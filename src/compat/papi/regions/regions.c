@@ -9,6 +9,7 @@
 #include "compat/papi/regions/session.h"
 #include "compat/papi/sets.h"
 #include "compat/papi/threads.h"
+#include "record/process.h"
 
 struct frame {
     const struct erg_papi_region *region;
@@ -85,7 +86,14 @@ static ERG_NOINLINE const struct erg_papi_region *intern(struct erg_papi_regions
     pthread_mutex_lock(&regions->log.lock);
     region = (void *)erg_papi_names_add(&regions->names, name, sizeof *region);
     pthread_mutex_unlock(&regions->log.lock);
+    if (region)
+        region->handle = ergon_region(name);
     return region;
+}
+
+ERG_INLINE bool is_called(const struct erg_papi_region *region, const char *name)
+{
+    return strcmp(region->name.text, name) == 0;
 }
 
 ERG_INLINE const struct erg_papi_region *region_named(struct erg_papi_regions *regions,
@@ -94,7 +102,7 @@ ERG_INLINE const struct erg_papi_region *region_named(struct erg_papi_regions *r
     const struct erg_papi_region **recent =
         &regions->recent[((uintptr_t)name ^ (uintptr_t)name >> 5) % ERG_PAPI_RECENT_NAMES];
 
-    if (ERG_UNLIKELY(!*recent || strcmp((*recent)->name.text, name) != 0))
+    if (ERG_UNLIKELY(!*recent || !is_called(*recent, name)))
         *recent = intern(regions, name);
     return *recent;
 }
@@ -179,6 +187,8 @@ int PAPI_hl_region_begin(const char *name)
     record->name = region->name.index;
     record->state = frame->state = regions->depth++ << ERG_PAPI_DEPTH_SHIFT;
     ERG_PUBLISH(regions->log.count, frame->record + 1);
+    if (erg_recording)
+        ergon_enter(region->handle);
     frame->ticks = erg_papi_ticks();
     read_values(regions, frame->values, true);
     return PAPI_OK;
@@ -227,9 +237,11 @@ int PAPI_hl_region_end(const char *name)
     if (ERG_UNLIKELY(!regions || regions->depth == 0))
         return mismatch(__func__, name);
     const struct erg_papi_region *region = frame_at(regions, regions->depth - 1)->region;
-    if (ERG_UNLIKELY(strcmp(region->name.text, name) != 0))
+    if (ERG_UNLIKELY(!is_called(region, name)))
         return mismatch(__func__, name);
     end_innermost(regions, 0);
+    if (erg_recording)
+        ergon_leave(region->handle);
     return PAPI_OK;
 }
 
@@ -240,7 +252,7 @@ int PAPI_hl_read(const char *name)
 
     if (!name)
         return erg_papi_null_argument("the region's name");
-    while (depth && strcmp(frame_at(regions, depth - 1)->region->name.text, name) != 0)
+    while (depth && !is_called(frame_at(regions, depth - 1)->region, name))
         depth--;
     if (depth == 0) {
         mismatch(__func__, name);

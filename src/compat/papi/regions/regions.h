@@ -2,6 +2,8 @@
 #ifndef ERG_COMPAT_PAPI_REGIONS_REGIONS_H
 #define ERG_COMPAT_PAPI_REGIONS_REGIONS_H
 
+#include <ergon.h>
+
 #include "compat/papi/names.h"
 #include "compat/papi/regions/log.h"
 #include "counters/event_set.h"
@@ -12,6 +14,7 @@ enum {
 
 struct erg_papi_region {
     struct erg_papi_name name;
+    ergon_region_t handle;
 };
 
 struct erg_papi_regions {
