@@ -36,7 +36,7 @@ static struct library {
 static int library_count, raw_fd;
 static long long values[8];
 
-#define FUNCTION(library, name) ((__typeof__(&name))dlsym(libraries[library].handle, #name))
+#define FUNCTION(library, name) ((__typeof__(&(name)))dlsym(libraries[library].handle, #name))
 
 static void require(bool holds, const char *what)
 {
@@ -143,7 +143,7 @@ static void print_rows(const char *what, const double *ns, double floor_ns, doub
 {
     char label[64];
 
-    for (int library = 0; library < library_count; library++) {
+    for (int library = OURS; library <= PEER && libraries[library].path; library++) {
         snprintf(label, sizeof label, "%s, %s", what, libraries[library].label);
         bench_row(label, ns[library], floor_ns, library == OURS ? target : 0);
     }
@@ -178,7 +178,7 @@ static void compare(int index, double *unused)
     }
     raw_fd = open_raw(row->event_count);
     measured = row->run;
-    bench_compare(cases, 1 + library_count, row->batches, row->repeats);
+    bench_compare(cases, libraries[PEER].path ? 3 : 2, row->batches, row->repeats);
     bench_row(row->floor, cases[0].ns, cases[0].ns, 0);
     print_rows(row->what, (double[]){cases[1].ns, cases[2].ns}, cases[0].ns, row->target);
     fflush(stdout);

@@ -61,6 +61,33 @@ static void calls_the_handler_at_each_threshold(void **state)
     assert_int_equal(seen.calls, 0);
 }
 
+/* As HPCToolkit does. */
+static void stop_and_restart(int set, void *address, long long vector, void *context)
+{
+    char name[PAPI_MAX_STR_LEN];
+    long long value = 0;
+    int code, count = 1;
+
+    (void)address, (void)vector, (void)context;
+    if (PAPI_stop(set, &value) == PAPI_OK && PAPI_list_events(set, &code, &count) == PAPI_OK &&
+        PAPI_event_code_to_name(code, name) == PAPI_OK && PAPI_start(set) == PAPI_OK) {
+        seen.calls++;
+        seen.value += value;
+    }
+}
+
+static void a_handler_may_stop_and_start_its_set(void **state)
+{
+    (void)state;
+    need_perf();
+    int set = set_of("page-faults", NULL);
+    assert_ok(PAPI_overflow(set, code_of("page-faults"), THRESHOLD, 0, stop_and_restart));
+    seen.value = 0;
+    long long rest = fault(set, 0);
+    assert_in_range(seen.calls, PAGES / THRESHOLD, PAGES / THRESHOLD + 2);
+    assert_in_range(seen.value + rest, PAGES, PAGES + 2 * THRESHOLD);
+}
+
 static void polls_an_event_that_cannot_interrupt(void **state)
 {
     int set = set_of("fake:::count", NULL);
@@ -132,6 +159,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         PAPI_TEST(calls_the_handler_at_each_threshold),
+        PAPI_TEST(a_handler_may_stop_and_start_its_set),
         PAPI_TEST(polls_an_event_that_cannot_interrupt),
         PAPI_TEST(profiles_into_the_bucket_of_the_address),
         PAPI_TEST(a_catch_all_bucket_takes_the_rest_and_never_wraps),

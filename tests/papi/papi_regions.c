@@ -25,11 +25,12 @@ static void *run(void *script);
 
 static char **run_aside(char **words)
 {
+    bool is_thread = strcmp(*words, "thread") == 0;
     pthread_t thread;
     pid_t child;
 
     fflush(stdout);
-    if (strcmp(*words, "fork") != 0) {
+    if (is_thread) {
         pthread_create(&thread, NULL, run, words + 1);
     } else if ((child = fork()) == 0) {
         run(words + 1);
@@ -37,7 +38,7 @@ static char **run_aside(char **words)
     } else {
         waitpid(child, NULL, 0);
     }
-    bool is_thread = strcmp(*words, "fork") != 0;
+
     while (strcmp(*words, ";") != 0)
         words++;
     if (is_thread && strcmp(words[-1], "stay") == 0)

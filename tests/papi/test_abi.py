@@ -49,7 +49,7 @@ def layout_statements(text):
     for body, name in re.findall(r"typedef\s+(?:struct|union)\s*\w*\s*{([^}]*)}\s*(\w+);", text):
         yield from (show(f"sizeof({name})"), show(f"_Alignof({name})"))
         for member in body.split(";")[:-1]:
-            kind, field, shape = re.fullmatch(r"\s*(.*?)(\w+)\s*((?:\[|:).*)?", member, re.S).groups()
+            kind, field, shape = re.fullmatch(r"\s*(.*?)(\w+)\s*([\[:].*)?", member, re.S).groups()
             if shape and shape[0] == ":":
                 yield (f"{{ {name} s; memset(&s, 0, sizeof s); s.{field} = -1;"
                        f" for (size_t i = 0; i < sizeof s; i++) if (((char *)&s)[i])"
@@ -57,7 +57,8 @@ def layout_statements(text):
             else:
                 declared = " ".join(f"{kind} {shape or ''}".split())
                 yield show(f"offsetof({name}, {field})")
-                yield show(f"__builtin_types_compatible_p(typeof((({name} *)0)->{field}), {declared})")
+                yield show(f"__builtin_types_compatible_p(typeof((({name} *)0)->{field}),"
+                           f" {declared})")
 
 
 @needs_debian
@@ -83,7 +84,7 @@ def test_every_prototype():
 
 
 def exports(library):
-    return {line.split()[-1] for line in run("nm", "-D", "--defined-only", library).stdout.splitlines()}
+    return set(run("nm", "-D", "--defined-only", library).stdout.split()[2::3])
 
 
 @needs_debian
@@ -101,8 +102,10 @@ def test_every_symbol_in_every_mangling(minor):
 
 
 def fortran_constants(path):
-    pairs = re.findall(r"(?:#define +|PARAMETER *\(|:: *)(PAPI\w+)[ =]+([-(0-9 )]+)", path.read_text())
-    return {name: sum(map(int, re.findall(r"-?\d+", value.replace(" ", "")))) for name, value in pairs}
+    pairs = re.findall(r"(?:#define +|PARAMETER *\(|:: *)(PAPI\w+)[ =]+([-(0-9 )]+)",
+                       path.read_text())
+    return {name: sum(map(int, re.findall(r"-?\d+", value.replace(" ", ""))))
+            for name, value in pairs}
 
 
 @needs_debian
@@ -110,7 +113,8 @@ def fortran_constants(path):
 def test_fortran_constants_are_those_of_c(name):
     ours = fortran_constants(PREFIX / "include" / name)
     assert len(ours) > 400 and set(fortran_constants(DEBIAN / name)) <= set(ours)
-    assert compile_and_run(printing(show(f"(int){key}") for key in ours), f"-I{PREFIX}/include") == \
+    source = printing(show(f"(int){key}") for key in ours)
+    assert compile_and_run(source, f"-I{PREFIX}/include") == \
         [f"(int){key} = {value}" for key, value in ours.items()]
     assert max(map(len, (PREFIX / "include" / name).read_text().splitlines())) <= 72
 

@@ -1,7 +1,5 @@
 #include "compat/papi/catalog.h"
 
-#include <stdlib.h>
-
 #include "compat/papi/abi.h"
 #include "compat/papi/components.h"
 #include "compat/papi/failure.h"
@@ -94,10 +92,7 @@ struct erg_papi_event *erg_papi_catalog_at(int code)
 
     if (!IS_NATIVE(code) && (!IS_USER_DEFINED(code) || erg_papi_catalog_load_user_events()))
         return NULL;
-    erg_papi_lock();
-    struct erg_papi_name *name = index < table->count ? table->by_index[index] : NULL;
-    erg_papi_unlock();
-    return (struct erg_papi_event *)name;
+    return (struct erg_papi_event *)erg_papi_names_at(table, index);
 }
 
 int erg_papi_name_of(int code, const char **name)
@@ -119,7 +114,7 @@ int erg_papi_name_of(int code, const char **name)
 void erg_papi_catalog_forget(void)
 {
     erg_papi_lock();
-    free(formulas.by_index);
+
     formulas = (struct erg_papi_names){.arena = formulas.arena};
     ERG_STORE(user_events_are_loaded, false);
     erg_papi_unlock();

@@ -46,29 +46,29 @@ int erg_papi_mhz(void)
     return ERG_LOAD(known);
 }
 
-static long long cycles_in(uint64_t ns)
+static long long cycles_in(long long ns)
 {
-    uint64_t mhz = erg_papi_mhz();
+    long long mhz = erg_papi_mhz();
 
-    return (long long)(ns / 1000 * mhz + ns % 1000 * mhz / 1000);
+    return ns / 1000 * mhz + ns % 1000 * mhz / 1000;
 }
 
 /* Real time counts from 1970, as in PAPI, but does not jump when someone sets the date. */
-static uint64_t boot_ns;
+static long long boot_ns;
 
-__attribute__((constructor(101))) static void find_boot_time(void)
+__attribute__((constructor)) static void find_boot_time(void)
 {
     boot_ns = erg_clock_ns(CLOCK_REALTIME) - erg_now_ns();
 }
 
 long long PAPI_get_real_nsec(void)
 {
-    return (long long)(erg_now_ns() + boot_ns);
+    return (long long)erg_now_ns() + boot_ns;
 }
 
 long long PAPI_get_real_usec(void)
 {
-    return (long long)((erg_now_ns() + boot_ns) / 1000);
+    return PAPI_get_real_nsec() / 1000;
 }
 
 long long PAPI_get_real_cyc(void)

@@ -10,6 +10,7 @@
 #include "compat/papi/library.h"
 #include "compat/papi/names.h"
 #include "compat/papi/options.h"
+#include "counters/metrics/metrics.h"
 #include "counters/metrics/presets.h"
 #include "sources/perf/perf.h"
 
@@ -184,11 +185,13 @@ static bool count_event(const struct erg_event *event, void *context)
 static void describe_cpu_counters(PAPI_component_info_t *info)
 {
     struct erg_perf_description perf;
+    const struct erg_metric *metric;
 
     erg_perf_describe(&perf);
 
-    for (int i = 0; i < erg_papi_preset_count; i++)
-        info->num_preset_events += erg_event_check(erg_presets[i].name, NULL, NULL) == ERGON_OK;
+    /* Those that are defined, as in PAPI: opening each would add 60 ms to every tool's start. */
+    for (int i = 0; perf.counters && i < erg_papi_preset_count; i++)
+        info->num_preset_events += erg_metric_find(erg_presets[i].name, &metric, NULL) == ERGON_OK;
     info->num_cntrs = (int)perf.counters;
     info->num_mpx_cntrs = ERG_PAPI_MOST_MULTIPLEXED;
     info->fast_counter_read = perf.has_user_reads;

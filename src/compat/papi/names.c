@@ -1,6 +1,5 @@
 #include "compat/papi/names.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -19,28 +18,32 @@ struct erg_papi_name *erg_papi_names_find(const struct erg_papi_names *names, co
     return name;
 }
 
+struct erg_papi_name *erg_papi_names_at(const struct erg_papi_names *names, uint32_t index)
+{
+    return index < ERG_ACQUIRE(names->count) ? ERG_ACQUIRE(names->by_index)[index] : NULL;
+}
+
 static void file(struct erg_papi_names *names, struct erg_papi_name *name)
 {
     struct erg_papi_name **bucket = bucket_of(names, name->text);
 
-    names->by_index[name->index] = name;
     name->next_in_bucket = *bucket;
     *bucket = name;
 }
 
+/* The old arrays stay in the arena, since a reader may still be in one. */
 static bool grow(struct erg_papi_names *names)
 {
     uint32_t room = names->room ? 2 * names->room : 16;
-    struct erg_papi_name **old = names->by_index, **both = calloc(2 * (size_t)room, sizeof *both);
+    struct erg_papi_name **both = erg_arena_alloc(&names->arena, 2 * sizeof *both * room);
 
     if (!both)
         return false;
-    names->by_index = both;
     names->buckets = both + room;
     names->room = room;
     for (uint32_t i = 0; i < names->count; i++)
-        file(names, old[i]);
-    free(old);
+        file(names, both[i] = names->by_index[i]);
+    ERG_PUBLISH(names->by_index, both);
     return true;
 }
 
@@ -54,14 +57,14 @@ struct erg_papi_name *erg_papi_names_add(struct erg_papi_names *names, const cha
     if (!name)
         return NULL;
     name->text = memcpy((char *)name + size, text, text_size);
-    name->index = names->count++;
-    file(names, name);
+    name->index = names->count;
+    file(names, names->by_index[name->index] = name);
+    ERG_PUBLISH(names->count, name->index + 1);
     return name;
 }
 
 void erg_papi_names_free(struct erg_papi_names *names)
 {
-    free(names->by_index);
     erg_arena_free(&names->arena);
     *names = (struct erg_papi_names){0};
 }

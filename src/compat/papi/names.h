@@ -27,6 +27,9 @@ struct erg_papi_name *erg_papi_names_find(const struct erg_papi_names *names, co
 struct erg_papi_name *erg_papi_names_add(struct erg_papi_names *names, const char *text,
                                          size_t size);
 
+/* NULL past the end. This one needs no lock, so a signal handler may call it. */
+struct erg_papi_name *erg_papi_names_at(const struct erg_papi_names *names, uint32_t index);
+
 void erg_papi_names_free(struct erg_papi_names *names);
 
 #endif

@@ -4,8 +4,8 @@
 
 #include <papi.h>
 
-#define MANGLED(symbol, lower)                \
-    extern __typeof__(routine_##lower) symbol \
+#define MANGLED(symbol, lower)                 \
+    extern __typeof__(routine_##lower)(symbol) \
         __attribute__((alias("routine_" #lower), visibility("default")))
 
 /* Followed by the body. */

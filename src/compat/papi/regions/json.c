@@ -207,7 +207,7 @@ static void write_regions(struct writer *writer, struct walk *walk, bool only_le
         if (only_left_open ? !is_left_open : !(state & ERG_PAPI_FILLED))
             continue;
         open_object(writer, decimal(text, walk->id));
-        write_pair(writer, "name", walk->thread->names.by_index[record->name]->text);
+        write_pair(writer, "name", erg_papi_names_at(&walk->thread->names, record->name)->text);
         write_pair(writer, "parent_region_id",
                    decimal(text, depth ? walk->open_ids[depth - 1] : -1));
         for (int i = CYCLES; !only_left_open && i < (int)erg_papi_columns.count; i++)

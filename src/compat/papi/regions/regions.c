@@ -1,4 +1,4 @@
-/* Beginning, reading and ending regions. No lock is taken unless a name is new or a block full. */
+/* Beginning, reading and ending regions. No lock is taken unless a block is full. */
 #include "compat/papi/regions/regions.h"
 
 #include <stdlib.h>
@@ -81,12 +81,7 @@ static ERG_NOINLINE const struct erg_papi_region *intern(struct erg_papi_regions
 {
     struct erg_papi_region *region = (void *)erg_papi_names_find(&regions->names, name);
 
-    if (region)
-        return region;
-    pthread_mutex_lock(&regions->log.lock);
-    region = (void *)erg_papi_names_add(&regions->names, name, sizeof *region);
-    pthread_mutex_unlock(&regions->log.lock);
-    if (region)
+    if (!region && (region = (void *)erg_papi_names_add(&regions->names, name, sizeof *region)))
         region->handle = ergon_region(name);
     return region;
 }

@@ -26,7 +26,7 @@ struct erg_papi_regions {
     uint32_t depth, room;
     struct erg_papi_log log;
     const struct erg_papi_region *recent[ERG_PAPI_RECENT_NAMES]; /* by the name's address */
-    struct erg_papi_names names;                                 /* grows under the log's lock */
+    struct erg_papi_names names;
     struct erg_reading *readings;
     struct erg_papi_record *spare;
     struct erg_papi_regions *next; /* in the order of the threads' first regions */
