@@ -1,50 +1,35 @@
 /* ergon hardware: what this machine has. */
 #include <inttypes.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
+#include "base/facts.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/options.h"
 #include "hardware/json/json.h"
 
-/* A line of facts, separated by commas, from which the unknown ones are left out. */
-struct line {
-    char text[2048];
-};
-
-static ERG_PRINTF(2, 3) void add(struct line *line, const char *format, ...)
-{
-    size_t used = strlen(line->text);
-    char fact[sizeof line->text];
-    va_list arguments;
-
-    va_start(arguments, format);
-    vsnprintf(fact, sizeof fact, format, arguments);
-    va_end(arguments);
-    erg_format(line->text + used, sizeof line->text - used, "%s%s", used ? ", " : "", fact);
-}
-
-static void add_text(struct line *line, const char *before, const char *text)
+/* These leave out what is unknown. */
+static void add_text(struct erg_facts *line, const char *before, const char *text)
 {
     if (*text)
-        add(line, "%s%s", before, text);
+        erg_facts_add(line, "%s%s", before, text);
 }
 
-static void add_number(struct line *line, const char *before, int64_t number, const char *after)
+static void add_number(struct erg_facts *line, const char *before, int64_t number,
+                       const char *after)
 {
     if (number != ERG_UNKNOWN)
-        add(line, "%s%" PRId64 "%s", before, number, after);
+        erg_facts_add(line, "%s%" PRId64 "%s", before, number, after);
 }
 
-static void add_count(struct line *line, int64_t count, const char *noun, const char *after)
+static void add_count(struct erg_facts *line, int64_t count, const char *noun, const char *after)
 {
     if (count != ERG_UNKNOWN)
-        add(line, "%" PRId64 " %s%s%s", count, noun, count == 1 ? "" : "s", after);
+        erg_facts_add(line, "%" PRId64 " %s%s%s", count, noun, count == 1 ? "" : "s", after);
 }
 
-static void add_bytes(struct line *line, const char *before, int64_t bytes)
+static void add_bytes(struct erg_facts *line, const char *before, int64_t bytes)
 {
     static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
     size_t unit = 0;
@@ -52,11 +37,12 @@ static void add_bytes(struct line *line, const char *before, int64_t bytes)
     for (int64_t rest = bytes; rest >= 1024; rest /= 1024)
         unit++;
     if (bytes != ERG_UNKNOWN)
-        add(line, "%s%.4g %s", before, (double)bytes / (double)(1LL << 10 * unit), units[unit]);
+        erg_facts_add(line, "%s%.4g %s", before, (double)bytes / (double)(1LL << 10 * unit),
+                      units[unit]);
 }
 
 /* Prints the line, unless it is empty, and empties it. */
-static void print(const char *label, struct line *line)
+static void print(const char *label, struct erg_facts *line)
 {
     char safe[2 * sizeof line->text];
 
@@ -69,7 +55,7 @@ static void print(const char *label, struct line *line)
 static void print_place(const struct erg_hardware *hardware)
 {
     const char *hypervisor = hardware->processor.hypervisor;
-    struct line line = {""};
+    struct erg_facts line = {""};
 
     add_text(&line, "", hardware->replayed_from);
     print("Replay of", &line);
@@ -77,17 +63,17 @@ static void print_place(const struct erg_hardware *hardware)
     add_text(&line, "rack ", hardware->location.rack);
     add_text(&line, "switch ", hardware->location.switches);
     if (*hypervisor)
-        add(&line, "virtual machine (%s)", hypervisor);
+        erg_facts_add(&line, "virtual machine (%s)", hypervisor);
     print("Host", &line);
 }
 
 static void print_processor(const struct erg_hardware *hardware)
 {
     const struct erg_processor *processor = &hardware->processor;
-    struct line line = {""};
+    struct erg_facts line = {""};
 
     if (*processor->vendor && !strstr(processor->model, processor->vendor))
-        add(&line, "%s %s", processor->vendor, processor->model);
+        erg_facts_add(&line, "%s %s", processor->vendor, processor->model);
     else
         add_text(&line, "", processor->model);
     add_text(&line, "", processor->architecture);
@@ -100,7 +86,7 @@ static void print_processor(const struct erg_hardware *hardware)
     add_count(&line, hardware->cores, "core", "");
     add_count(&line, hardware->threads, "thread", "");
     if (hardware->threads_per_core > 1)
-        add(&line, "%" PRId64 "-way SMT", hardware->threads_per_core);
+        erg_facts_add(&line, "%" PRId64 "-way SMT", hardware->threads_per_core);
     print("Totals", &line);
     for (size_t i = 0; hardware->kind_count > 1 && i < hardware->kind_count; i++) {
         const struct erg_core_kind *kind = &hardware->kinds[i];
@@ -116,7 +102,7 @@ static void print_processor(const struct erg_hardware *hardware)
 
 static void print_cache(const struct erg_hardware *hardware, const struct erg_cache *cache)
 {
-    struct line line = {""};
+    struct erg_facts line = {""};
     char label[32], times[32];
 
     erg_format(label, sizeof label, "L%" PRId64 "%.*s cache", cache->level,
@@ -132,7 +118,7 @@ static void print_cache(const struct erg_hardware *hardware, const struct erg_ca
 
 static void print_memory(const struct erg_hardware *hardware)
 {
-    struct line line = {""};
+    struct erg_facts line = {""};
     char label[32];
 
     for (size_t i = 0; i < hardware->cache_count; i++)
@@ -153,13 +139,13 @@ static void print_memory(const struct erg_hardware *hardware)
 
 static void print_devices(const char *label, const struct erg_device *devices, size_t count)
 {
-    struct line line = {""};
+    struct erg_facts line = {""};
 
     for (const struct erg_device *device = devices; count-- > 0; device++) {
         add_text(&line, "", device->name);
         add_text(&line, "", device->rdma_name);
         if (*device->vendor && !strstr(device->model, device->vendor))
-            add(&line, "%s %s", device->vendor, device->model);
+            erg_facts_add(&line, "%s %s", device->vendor, device->model);
         else
             add_text(&line, "", device->model);
         add_bytes(&line, "", device->memory_bytes);

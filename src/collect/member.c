@@ -240,11 +240,13 @@ void erg_members_watch(struct erg_members *members)
         uint64_t peak_kb = erg_process_peak_kb(member->pid);
         struct erg_seg_usage *usage = &image->view.header->seen_usage;
 
-        if (process_exists(member, &stat))
+        if (process_exists(member, &stat)) {
             *usage = (struct erg_seg_usage){stat.user_us, stat.system_us,
                                             ERG_MAX(peak_kb, usage->peak_kb)};
-        else if (image->view.header->is_launch || !erg_view_is_held(&image->view))
+            erg_binding_look(&image->view.header->binding, member->pid);
+        } else if (image->view.header->is_launch || !erg_view_is_held(&image->view)) {
             continue;
+        }
         image->view.header->seen_alive = now;
     }
 }

@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 
 #include "base/settings.h"
+#include "collect/context.h"
 #include "collect/thread_rows.h"
 
 /* A recorded call costs two clock reads and some bookkeeping; scripts/bench measures the ratio. */
@@ -217,5 +218,6 @@ struct erg_process *erg_process_row(struct erg_member *member)
     set_ending(member, row);
     set_usage(member, row);
     explain_outside(member, row);
+    erg_add_context(member, row);
     return row;
 }

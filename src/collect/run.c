@@ -90,6 +90,7 @@ void erg_run_open(struct erg_run *run, const char *folder, const char *result)
         erg_text_set(&run->node.ergon_version, ERG_VERSION);
         run->node.start_s = unix_now_s();
     }
+    erg_survey_start(&run->survey, &run->node);
     erg_members_init(&run->members, folder, &run->node);
     select_events(run);
     erg_store_figures(erg_setting(ERG_SETTING_EVENTS), &run->node.rows);
@@ -222,6 +223,7 @@ static void update_node(struct erg_run *run, bool finished)
         erg_rows_note(&node->rows, ERG_A_GAP, "energy",
                       "the collector was killed before its first snapshot");
     }
+    erg_survey_report(&run->survey, node, finished);
     if (run->missed_a_part)
         mark_missed_part(node);
     if (run->members.lost)

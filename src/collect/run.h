@@ -4,6 +4,7 @@
 
 #include "collect/member.h"
 #include "collect/meters.h"
+#include "collect/survey.h"
 #include "session/claim.h"
 
 struct erg_run {
@@ -16,6 +17,7 @@ struct erg_run {
 
     struct erg_node node;
     struct erg_rows lasting_notes; /* the node's own, besides those of the meters */
+    struct erg_survey survey;
     struct erg_members members;
     struct erg_meters *meters; /* NULL until it is live */
     struct erg_arena names;

@@ -12,6 +12,7 @@
 #include "record/notes.h"
 #include "record/space.h"
 #include "record/tree.h"
+#include "segment/context.h"
 #include "session/session.h"
 
 bool erg_recording;
@@ -31,6 +32,7 @@ static ergon_status_t open_segment(bool is_root, struct erg_error *error)
     struct erg_seg_header *header = erg_segment.header;
     erg_process_command(0, command, sizeof command);
     erg_segment_alloc(&erg_segment, ERG_NEED_TOTAL, 0, command, &header->command);
+    erg_segment_note_context(&erg_segment);
     header->sees_every_exit = sees_every_exit;
     header->is_root = is_root;
     if (is_root) {
@@ -164,6 +166,7 @@ void erg_process_ending(enum erg_life life)
         return;
     if (getrusage(RUSAGE_SELF, &usage) == 0)
         erg_segment.header->usage = erg_usage_of(&usage);
+    erg_binding_look(&erg_segment.header->binding, 0);
     ERG_STORE(erg_segment.header->ended, erg_ticks());
     /* Some sources cannot be read once the process is gone. */
     if (life == ERG_LIFE_EXITED && erg_events_need_collector())
@@ -195,6 +198,7 @@ void erg_process_set_rank(int rank, int ranks)
 {
     if (!erg_recording)
         return;
+    erg_binding_look(&erg_segment.header->binding, 0); /* some MPIs bind in MPI_Init */
     ERG_STORE(erg_segment.header->ranks, ranks);
     ERG_STORE(erg_segment.header->rank, rank);
 }

@@ -8,6 +8,7 @@
 
 #include "report/json_figures.h"
 #include "report/json_values.h"
+#include "report/nodes.h"
 #include "report/report.h"
 
 struct writer {
@@ -204,6 +205,7 @@ static json_t *process_of(const struct erg_process *process, const struct erg_no
     erg_json_set(item, "parent_pid", json_integer(process->parent_pid));
     erg_json_set(item, "rank", optional(process->rank));
     erg_json_set(item, "command", erg_json_string(process->command));
+    erg_json_set(item, "cpus", *process->cpus ? erg_json_string(process->cpus) : json_null());
     if (process->stands_for != 1)
         erg_json_set(item, "stands_for", json_integer(process->stands_for));
     erg_json_set(item, "ending", erg_json_string(process->ending));
@@ -320,6 +322,7 @@ static json_t *node_of(const struct erg_node *node, const struct erg_figures *fi
     erg_json_set_figures(item, figures, erg_counts_of_node(node, &events, &totals));
     erg_json_set(item, "series", series_of(&node->rows));
     erg_json_set(item, "settings", settings_of(&node->rows));
+    erg_json_set_node_facts(item, node);
     erg_map_free(&events);
     erg_map_free(&totals);
     return item;

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "report/cells.h"
+#include "report/nodes.h"
 #include "report/report.h"
 #include "report/sections.h"
 #include "report/text_figures.h"
@@ -35,6 +36,7 @@ struct details {
     struct erg_array lines; /* of struct line */
     struct erg_array pairs; /* the heaviest */
     size_t process_count, pair_count;
+    struct erg_node_lines nodes;
 };
 
 struct line {
@@ -77,19 +79,20 @@ static void keep_pairs(struct details *details, const struct erg_process *proces
 static void keep_line(struct details *details, const struct erg_process *process,
                       const struct erg_node *node)
 {
-    char label[96];
+    char label[96], cpus[16];
 
     if (details->process_count++ >= MOST_ROWS)
         return;
+    erg_printable(cpus, sizeof cpus, *process->cpus ? process->cpus : "-");
     *(struct line *)erg_array_add(&details->lines, sizeof(struct line)) = (struct line){
         .order = process->rank >= 0 ? process->rank : INT32_MAX + (int64_t)details->process_count,
         .label = erg_heap_format("%s", erg_process_label(label, sizeof label, process, node)),
         .figures = erg_heap_format(
-            " %9s %9s %8s %10s  ", erg_cell_seconds(process->wall_s).text,
+            " %9s %9s %8s %10s  %-15s  ", erg_cell_seconds(process->wall_s).text,
             erg_cell_seconds(process->user_s + process->system_s).text,
             erg_cell_percent(process->rank < 0 ? NAN : erg_process_mpi_s(process) / process->wall_s)
                 .text,
-            erg_cell_bytes(process->peak_bytes).text),
+            erg_cell_bytes(process->peak_bytes).text, cpus),
         .command = erg_heap_format("%.200s", process->command),
         .derived = erg_figures_in_a_line(process, node),
     };
@@ -97,6 +100,7 @@ static void keep_line(struct details *details, const struct erg_process *process
 
 static void keep_details(const struct erg_node *node, void *details)
 {
+    erg_node_lines_add(&((struct details *)details)->nodes, node);
     ERG_PROCESSES_EACH (link, node) {
         keep_line(details, *link, node);
         keep_pairs(details, *link);
@@ -117,8 +121,8 @@ static void put_processes(FILE *out, struct details *details)
     if (details->lines.count < 2)
         return;
     qsort(details->lines.items, details->lines.count, sizeof *lines, by_order);
-    fprintf(out, "\n%-*s %9s %9s %8s %10s  %s\n", ERG_NAME_WIDTH, "Process", "wall", "CPU",
-            "in MPI", "memory", "command");
+    fprintf(out, "\n%-*s %9s %9s %8s %10s  %-15s  %s\n", ERG_NAME_WIDTH, "Process", "wall", "CPU",
+            "in MPI", "memory", "on CPUs", "command");
     for (size_t i = 0; i < details->lines.count && i < MOST_PROCESSES; i++) {
         char command[32];
 
@@ -295,6 +299,7 @@ ergon_status_t erg_report_text(FILE *out, const char *result, struct erg_job *jo
         put_contents(out, &job->profile, &job->figures);
         put_sizes(out, &job->profile);
         put_pairs(out, &details, job->expected_ranks);
+        erg_node_lines_put(out, &details.nodes);
         if (job->settings.items.count > 0)
             fputc('\n', out);
         erg_put_remarks(out, "Settings", &job->settings, MOST_PROCESSES, erg_remark_with_name);
@@ -305,6 +310,7 @@ ergon_status_t erg_report_text(FILE *out, const char *result, struct erg_job *jo
         free(line->command);
         free(line->derived);
     }
+    erg_node_lines_free(&details.nodes);
     free(details.lines.items);
     free(details.pairs.items);
     return status;

@@ -15,6 +15,7 @@
 
 #include <stdint.h>
 
+#include "base/binding.h"
 #include "base/clock.h"
 
 #define ERG_SEGMENT_MAGIC 0x3147455347524545 /* change it with the layout */
@@ -222,6 +223,7 @@ struct erg_seg_header {
     int32_t pid, parent_pid;
     uint64_t birth; /* the kernel's start time of the process, which tells reused pids apart */
     const char *command;
+    const char *variables; /* lines of NAME=VALUE, or NULL */
     struct erg_anchor started;
     uint64_t started_unix_ns;
     uint64_t ended; /* ticks */
@@ -250,6 +252,8 @@ struct erg_seg_header {
     struct erg_anchor seen_alive;
     struct erg_seg_usage seen_usage;
     uint8_t energy_shared;
+
+    struct erg_binding binding; /* both write it, and either's look will do */
 };
 
 #endif

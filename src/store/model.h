@@ -137,6 +137,7 @@ struct erg_process {
     int64_t pid, parent_pid, birth;
     int64_t stands_for; /* processes: 1, but for the remainder */
     const char *command;
+    const char *cpus; /* its binding, as "0-3,8" */
     int64_t is_root, is_inside;
     int64_t rank, ranks, launcher_rank, launcher_ranks;
     const char *mpi_state, *ending;
@@ -148,6 +149,7 @@ struct erg_process {
 
 struct erg_node {
     const char *host, *run, *sysroot, *ergon_version;
+    const char *hardware; /* as `ergon hardware --json` prints it */
     int64_t finished;
     double start_s, wall_s, energy_j;
     const char *energy_quality;

@@ -6,6 +6,9 @@ ergon_unit_test(papi_devices papi_devices.c LIBRARIES papi ergon)
 
 add_library(hooked SHARED hooked.c)
 target_link_libraries(hooked PRIVATE sde)
-set_target_properties(hooked PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+add_library(crashes SHARED crashes.c)
+set_target_properties(hooked crashes PROPERTIES
+                      LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 ergon_program(needs_hooked needs_hooked.c LIBRARIES hooked)
 ergon_program(in_container in_container.c)
+ergon_program(binds binds.c)

@@ -1,4 +1,5 @@
 /* Decoding TLBs from CPUID, and the kernel's lists of CPUs. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/cpu_list.h"
@@ -70,12 +71,36 @@ static void lists_of_cpus(void **state)
         assert_false(erg_cpu_list_has(without_3[i], 3));
 }
 
+static void written_lists_read_back_or_show_the_cut(void **state)
+{
+    unsigned seed = 7;
+
+    (void)state;
+    for (int round = 0; round < 500; round++) {
+        unsigned chosen = rand_r(&seed);
+        char whole[128], cut[24];
+        struct erg_list_writer lists[] = {erg_list_start(whole, sizeof whole),
+                                          erg_list_start(cut, 4 + round % 21)};
+
+        for (int i = 0; i < 2 * 32; i++) {
+            if (chosen >> i / 2 & 1)
+                erg_list_add(&lists[i % 2], i / 2);
+        }
+        for (int cpu = 0; cpu < 32; cpu++)
+            assert_int_equal(erg_cpu_list_has(whole, cpu), chosen >> cpu & 1);
+        const char *dots = strstr(cut, "...");
+        assert_true(strlen(cut) < lists[1].size);
+        assert_memory_equal(cut, whole, dots ? (size_t)(dots - cut) : strlen(whole) + 1);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(tlbs_of_zen),
         cmocka_unit_test(tlbs_of_intel),
         cmocka_unit_test(lists_of_cpus),
+        cmocka_unit_test(written_lists_read_back_or_show_the_cut),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

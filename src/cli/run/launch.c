@@ -15,6 +15,7 @@
 #include "base/text.h"
 #include "cli/run/preload.h"
 #include "cli/run/relay.h"
+#include "segment/context.h"
 #include "segment/writer.h"
 
 enum {
@@ -100,6 +101,7 @@ static struct erg_seg_header *record_start(const struct erg_session *session, pi
     struct erg_seg_header *header = segment.header;
     erg_command_line(command, line, sizeof line);
     erg_segment_alloc(&segment, ERG_NEED_TOTAL, 0, line, &header->command);
+    erg_segment_note_context(&segment);
     header->is_launch = header->is_root = true;
     header->launcher_rank = session->launcher.rank;
     header->launcher_ranks = session->launcher.ranks;
@@ -156,6 +158,8 @@ static int record_end(const struct erg_session *session, struct erg_seg_header *
     int status = 0;
 
     erg_process_stat(program, &stat);
+    if (header)
+        erg_binding_look(&header->binding, program);
     count_events(session, program, false);
     wait4(program, &status, 0, &usage);
     if (!header)

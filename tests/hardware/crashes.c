@@ -1,0 +1,7 @@
+/* A library that ends whoever loads it. */
+#include <signal.h>
+
+__attribute__((constructor)) static void crash(void)
+{
+    raise(SIGKILL);
+}
