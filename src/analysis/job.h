@@ -46,7 +46,7 @@ struct erg_job {
 
     int64_t expected_ranks;
     struct erg_map seen_ranks;
-    bool is_settled; /* no rank is missing and every node has finished */
+    bool is_settled; /* no rank is missing, and no other node has yet to finish */
     bool has_killed_helper, has_signal_status;
 };
 

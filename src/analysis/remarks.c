@@ -190,6 +190,7 @@ static void remark_on_missing_ranks(struct erg_job *job)
 
 void erg_remark_on_job(struct erg_job *job)
 {
+    job->is_settled |= job->nodes == 1; /* no other node can finish later */
     remark_on_missing_ranks(job);
     /* A script's helpers often end by a signal, as `yes | head` does. It counts if the script
      * fails. */

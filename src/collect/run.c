@@ -138,7 +138,7 @@ static void fold_process(struct erg_process *remainder, struct erg_process *proc
 {
     double end_s = fmax(remainder->start_s + remainder->wall_s, process->start_s + process->wall_s);
 
-    remainder->stands_for++;
+    remainder->stands_for += process->stands_for;
     remainder->start_s = fmin(remainder->start_s, process->start_s);
     remainder->wall_s = end_s - remainder->start_s;
     erg_add_known(&remainder->user_s, process->user_s);
@@ -176,15 +176,23 @@ static void fold_plain_processes(struct erg_run *run)
     run->node.processes.count = kept - (struct erg_process **)run->node.processes.items;
 }
 
-static void set_span(struct erg_node *node)
+static int by_start(const void *first, const void *second)
 {
-    double end_s = node->start_s;
+    const struct erg_process *a = *(void *const *)first, *b = *(void *const *)second;
 
+    return (a->start_s > b->start_s) - (a->start_s < b->start_s);
+}
+
+static void order_processes(struct erg_node *node)
+{
+    double end_s = NAN;
+
+    if (node->processes.count > 1)
+        qsort(node->processes.items, node->processes.count, sizeof(void *), by_start);
     ERG_PROCESSES_EACH (link, node) {
         /* A recovering collector starts long after its processes did. */
         node->start_s = fmin(node->start_s, (*link)->start_s);
-        end_s = link == node->processes.items ? (*link)->start_s + (*link)->wall_s
-                                              : fmax(end_s, (*link)->start_s + (*link)->wall_s);
+        end_s = fmax(end_s, (*link)->start_s + (*link)->wall_s);
     }
     node->wall_s = end_s - node->start_s;
 }
@@ -234,7 +242,7 @@ static void update_node(struct erg_run *run, bool finished)
     ERG_ROWS_EACH (struct erg_note_row, note, &run->lasting_notes, ERG_NOTES)
         erg_rows_note(&node->rows, note->kind, note->name, "%s", note->text);
     node->finished = finished;
-    set_span(node);
+    order_processes(node);
 }
 
 static ergon_status_t check_claim(struct erg_run *run, struct erg_error *error)
