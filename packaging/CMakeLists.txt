@@ -1,2 +1,27 @@
+include(CMakePackageConfigHelpers)
+
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ DESTINATION include
         FILES_MATCHING PATTERN "ergon*")
+
+ergon_feature("Fortran module" "${CMAKE_Fortran_COMPILER_LOADED}" "no Fortran compiler was found")
+if(CMAKE_Fortran_COMPILER_LOADED)
+  # Only its .mod file is used.
+  add_library(ergon_fortran STATIC ${PROJECT_SOURCE_DIR}/include/ergon.F90)
+  set_target_properties(ergon_fortran PROPERTIES
+                        Fortran_MODULE_DIRECTORY ${PROJECT_BINARY_DIR}/include)
+  target_include_directories(ergon_fortran INTERFACE ${PROJECT_BINARY_DIR}/include)
+  target_link_libraries(ergon_fortran INTERFACE ergon)
+  install(FILES ${PROJECT_BINARY_DIR}/include/ergon.mod DESTINATION include)
+endif()
+
+configure_file(ergon.pc.in ergon.pc @ONLY)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/ergon.pc DESTINATION lib/pkgconfig)
+
+# Every release keeps the programs of earlier ones working.
+write_basic_package_version_file(ErgonConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(EXPORT Ergon NAMESPACE Ergon:: FILE ErgonConfig.cmake DESTINATION lib/cmake/Ergon)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/ErgonConfigVersion.cmake DESTINATION lib/cmake/Ergon)
+
+install(FILES ${PROJECT_SOURCE_DIR}/LICENSE ${PROJECT_SOURCE_DIR}/README.md
+        DESTINATION share/doc/ergon)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION share/doc/ergon)

@@ -1,0 +1,6 @@
+add_executable(bench-regions regions.c)
+target_link_libraries(bench-regions PRIVATE ergon ${CMAKE_DL_LIBS})
+add_executable(bench-region-memory memory.c)
+target_link_libraries(bench-region-memory PRIVATE ergon)
+add_executable(bench-region-memory-disabled memory.c)
+target_compile_definitions(bench-region-memory-disabled PRIVATE ERGON_DISABLE)
