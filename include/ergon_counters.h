@@ -74,7 +74,7 @@ void ergon_counters_destroy(ergon_counters_t *set);
 /* Why the latest call that failed did, with the remedy where there is one. Never NULL. */
 const char *ergon_counters_error(const ergon_counters_t *set);
 
-/* These change a stopped set. add takes names separated by commas, and adds all or none. */
+/* These change a stopped set. add takes a comma list of events, metrics and groups: all or none. */
 ergon_status_t ergon_counters_add(ergon_counters_t *set, const char *names);
 ergon_status_t ergon_counters_remove(ergon_counters_t *set, int index);
 ergon_status_t ergon_counters_configure(ergon_counters_t *set, ergon_counters_option_t option,

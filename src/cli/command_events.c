@@ -8,12 +8,15 @@
 #include "cli/commands.h"
 #include "cli/options.h"
 #include "counters/definitions.h"
+#include "counters/metrics/metrics.h"
 #include "counters/source.h"
+#include "report/json_values.h"
 
 #define DERIVED "derived"
 
 struct listing {
     const char *pattern; /* or NULL */
+    const char *members; /* if it names a group */
     bool all;
     json_t *events, *sources; /* NULL for text */
     const char *source, *about;
@@ -32,27 +35,29 @@ static bool matches(const char *pattern, const char *name, const char *descripti
     return !pattern || strcasestr(name, pattern) || strcasestr(description, pattern);
 }
 
-/* JSON can hold anything but invalid UTF-8. */
-static json_t *text_or_escaped(const char *text)
+static bool is_among(const char *members, const char *name)
 {
-    char escaped[4096];
-    json_t *string = json_string(text);
+    char member[ERG_EVENT_NAME_MAX];
 
-    return string ? string : json_stringn(escaped, erg_printable(escaped, sizeof escaped, text));
+    while (members && erg_event_next_name(&members, member, NULL) == ERGON_OK) {
+        if (strcasecmp(member, name) == 0)
+            return true;
+    }
+    return false;
 }
 
 static json_t *reason_of(const struct erg_error *failure)
 {
-    return failure->status == ERGON_OK ? json_null() : text_or_escaped(failure->text);
+    return failure->status == ERGON_OK ? json_null() : erg_json_string(failure->text);
 }
 
 static void add_event(json_t *events, const char *source, const struct erg_event *event,
                       const struct erg_error *failure)
 {
     json_array_append_new(
-        events, json_pack("{so ss so so ss ss ss sb sb so}", "name", text_or_escaped(event->name),
-                          "source", source, "description", text_or_escaped(event->description),
-                          "unit", text_or_escaped(event->unit), "scope", scopes[event->scope],
+        events, json_pack("{so ss so so ss ss ss sb sb so}", "name", erg_json_string(event->name),
+                          "source", source, "description", erg_json_string(event->description),
+                          "unit", erg_json_string(event->unit), "scope", scopes[event->scope],
                           "type", event->is_real ? "real" : "integer", "kind",
                           event->is_level ? "level" : "count", "writable", event->is_writable,
                           "available", failure->status == ERGON_OK, "reason", reason_of(failure)));
@@ -125,7 +130,8 @@ static bool visit(const struct erg_event *event, void *context)
     struct listing *listing = context;
 
     if (matches(listing->pattern, event->name, event->description) ||
-        strcasecmp(listing->pattern, listing->source) == 0)
+        strcasecmp(listing->pattern, listing->source) == 0 ||
+        is_among(listing->members, event->name))
         try_event(listing, event);
     return !event->has_qualifiers || erg_event_list_qualifiers(event, visit, listing);
 }
@@ -217,8 +223,9 @@ int erg_command_events(int argc, char **argv)
     const struct erg_usage usage = {
         .command = "events",
         .operands = "[PATTERN]",
-        .purpose = "List the events that really open here. PATTERN is a part of a name or a\n"
-                   "description, a source, or a glob of names; 'sched:*' lists tracepoints.",
+        .purpose =
+            "List the events that really open here. PATTERN is a part of a name or a\n"
+            "description, a source, a group or a glob of names; 'sched:*' lists tracepoints.",
         .options =
             (const struct erg_option[]){{"all", 0, NULL,
                                          "add the events that do not open, each with the cause",
@@ -232,6 +239,7 @@ int erg_command_events(int argc, char **argv)
         erg_usage_error(&usage, "give one pattern, not %d; quote it if it has * or a blank",
                         argc - first);
     struct listing listing = {.pattern = argv[first],
+                              .members = argv[first] ? erg_metric_group(argv[first]) : NULL,
                               .all = all,
                               .events = json ? json_array() : NULL,
                               .sources = json ? json_array() : NULL};

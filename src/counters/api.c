@@ -5,6 +5,11 @@
 #include <unistd.h>
 
 #include "counters/event_set.h"
+#include "counters/metrics/metrics.h"
+
+enum {
+    DEEPEST_GROUP = 8
+};
 
 struct slot {
     ergon_value_t value;
@@ -79,22 +84,34 @@ static ergon_status_t add_one(ergon_counters_t *set, const char *name)
     return erg_fail(&set->error, status, "cannot count '%s': %s", name, set->error.text);
 }
 
-ergon_status_t ergon_counters_add(ergon_counters_t *set, const char *names)
+static ergon_status_t add_list(ergon_counters_t *set, const char *names, unsigned depth)
 {
     char name[ERG_EVENT_NAME_MAX];
+    ergon_status_t status;
 
+    while ((status = erg_event_next_name(&names, name, &set->error)) == ERGON_OK) {
+        status = add_one(set, name);
+        const char *members = status == ERGON_NOT_FOUND ? erg_metric_group(name) : NULL;
+        if (members)
+            status = depth < DEEPEST_GROUP ? add_list(set, members, depth + 1)
+                                           : erg_fail(&set->error, ERGON_INVALID,
+                                                      "the group '%s' contains itself", name);
+        if (status != ERGON_OK)
+            return status;
+    }
+    return status == ERGON_NOT_FOUND ? ERGON_OK : status;
+}
+
+ergon_status_t ergon_counters_add(ergon_counters_t *set, const char *names)
+{
     if (!set)
         return ERGON_INVALID;
     unsigned before = erg_set_size(set->set);
-    ergon_status_t status =
-        names ? erg_event_next_name(&names, name, &set->error) : ERGON_NOT_FOUND;
-    if (status == ERGON_NOT_FOUND)
+    ergon_status_t status = add_list(set, names ? names : "", 0);
+    if (status == ERGON_OK && erg_set_size(set->set) == before)
         return erg_fail(&set->error, ERGON_INVALID, "no event is named");
-    while (status == ERGON_OK && (status = add_one(set, name)) == ERGON_OK) {
-        status = erg_event_next_name(&names, name, &set->error);
-        if (status == ERGON_NOT_FOUND)
-            return changed(set, ERGON_OK);
-    }
+    if (status == ERGON_OK)
+        return changed(set, status);
     while (erg_set_size(set->set) > before)
         erg_set_remove(set->set, erg_set_size(set->set) - 1, NULL);
     return changed(set, status);

@@ -132,9 +132,17 @@ static ergon_status_t find_bare(const char *name, struct erg_event *event, struc
     }
     clear(event, name);
     ergon_status_t status = erg_derived_find(name, event, error);
-    for (unsigned i = 0; status == ERGON_NOT_FOUND && (source = erg_source_at(i)); i++) {
-        if (source->has_bare_names && check_is_on(source, NULL) == ERGON_OK)
-            status = find_in(source, name, event, error);
+    if (status != ERGON_NOT_FOUND)
+        return status;
+    /* One source may refuse a name by its shape alone, so the later ones still get their turn. */
+    for (unsigned i = 0; (source = erg_source_at(i)); i++) {
+        if (!source->has_bare_names || check_is_on(source, NULL) != ERGON_OK)
+            continue;
+        ergon_status_t found =
+            find_in(source, name, event, status == ERGON_NOT_FOUND ? error : NULL);
+        if (found == ERGON_OK)
+            return ERGON_OK;
+        status = status == ERGON_NOT_FOUND ? found : status;
     }
     return status;
 }

@@ -26,6 +26,8 @@ enum {
     ERG_DOMAIN_HYPERVISOR = 4
 };
 
+struct erg_set;
+
 /* All zero is the default. */
 struct erg_set_options {
     enum erg_target target;
@@ -47,6 +49,8 @@ struct erg_set_options {
     bool caller_polls;
     /* Software-defined events read as in PAPI: see sources/sde/sde.h. */
     bool is_papi;
+    /* A lean read that fails returns what this does, so that an adapter can tail-call the read. */
+    int (*explain_failure)(struct erg_set *set);
 };
 
 /* From best to worst. */
@@ -68,8 +72,6 @@ static inline double erg_reading_real(const struct erg_reading *reading)
 {
     return reading->is_real ? reading->value.real : (double)reading->value.integer;
 }
-
-struct erg_set;
 
 /* options may be NULL. Returns NULL without memory. */
 struct erg_set *erg_set_create(const struct erg_set_options *options);
@@ -111,22 +113,23 @@ ergon_status_t erg_set_write(struct erg_set *set, unsigned index, union erg_numb
                              struct erg_error *error);
 
 /*
- * The lean reads, chosen at start; every set begins with this. A real arrives as its bits. An
- * unavailable event gives 0, and the call ERGON_UNAVAILABLE after the others are filled.
+ * The lean reads, chosen at start; every set begins with this. They return a status. A real arrives
+ * as its bits. An unavailable event gives 0, and the call ERGON_UNAVAILABLE after the others are
+ * filled.
  */
 struct erg_set_reads {
-    ergon_status_t (*read)(struct erg_set *set, long long *values);
-    ergon_status_t (*accumulate)(struct erg_set *set, long long *values);
+    int (*read)(struct erg_set *set, long long *values);
+    int (*accumulate)(struct erg_set *set, long long *values);
     void *shortcut; /* the source's */
 };
 
-ERG_INLINE ergon_status_t erg_set_read_values(struct erg_set *set, long long *values)
+ERG_INLINE int erg_set_read_values(struct erg_set *set, long long *values)
 {
     return ((struct erg_set_reads *)set)->read(set, values);
 }
 
 /* Adds counts to values (reals as reals), stores levels, and resets, all in one read. */
-ERG_INLINE ergon_status_t erg_set_accumulate(struct erg_set *set, long long *values)
+ERG_INLINE int erg_set_accumulate(struct erg_set *set, long long *values)
 {
     return ((struct erg_set_reads *)set)->accumulate(set, values);
 }

@@ -77,7 +77,9 @@ static ergon_status_t plan_counter(struct erg_set *set, struct erg_recipe *recip
 {
     const struct erg_source *source = event->source;
 
-    if (event->is_in_process && !targets_this_process(&set->options))
+    /* The source of a thread's event looks at the target itself, and knows the remedy. */
+    if (event->is_in_process && event->scope != ERG_SCOPE_THREAD &&
+        !targets_this_process(&set->options))
         return erg_fail(error, ERGON_UNAVAILABLE, "only the measured process itself can read it");
     if (!source->can_interrupt || !source->can_interrupt(event))
         period = 0;

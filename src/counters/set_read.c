@@ -235,14 +235,20 @@ ERG_INLINE ergon_status_t read_values(struct erg_set *set, long long *values, bo
     return status;
 }
 
-ergon_status_t erg_set_general_read(struct erg_set *set, long long *values)
+static int conclude(struct erg_set *set, ergon_status_t status)
 {
-    return read_values(set, values, false);
+    return status != ERGON_OK && set->options.explain_failure ? set->options.explain_failure(set)
+                                                              : (int)status;
 }
 
-ergon_status_t erg_set_general_accumulate(struct erg_set *set, long long *values)
+int erg_set_general_read(struct erg_set *set, long long *values)
 {
-    return read_values(set, values, true);
+    return conclude(set, read_values(set, values, false));
+}
+
+int erg_set_general_accumulate(struct erg_set *set, long long *values)
+{
+    return conclude(set, read_values(set, values, true));
 }
 
 static ergon_status_t write_through(struct erg_set *set, struct erg_counter *counter,

@@ -116,8 +116,8 @@ static inline void erg_counter_unavailable(struct erg_counter *counter, const ch
 }
 
 /* The general lean reads, for a shortcut that meets anything out of the ordinary. */
-ergon_status_t erg_set_general_read(struct erg_set *set, long long *values);
-ergon_status_t erg_set_general_accumulate(struct erg_set *set, long long *values);
+int erg_set_general_read(struct erg_set *set, long long *values);
+int erg_set_general_accumulate(struct erg_set *set, long long *values);
 
 /* Calls the set's overflow handler. ucontext is a signal handler's third argument, or NULL. */
 void erg_counter_overflowed(struct erg_counter *counter, void *ucontext);

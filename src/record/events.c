@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <unistd.h>
 
 #include "base/text.h"
 #include "counters/event_set.h"
@@ -78,8 +79,13 @@ static void close_events(struct erg_thread_events *events)
 /* The set is NULL if it could not be started. */
 static struct erg_thread_events *open_events(bool only_in_process)
 {
-    const struct erg_set_options options = {
-        .multiplex = true, .keep_failed = true, .distrust_descriptors = true, .caller_polls = true};
+    const struct erg_set_options options = {.target = only_in_process ? ERG_TARGET_PROCESS
+                                                                      : ERG_TARGET_SELF,
+                                            .id = getpid(),
+                                            .multiplex = true,
+                                            .keep_failed = true,
+                                            .distrust_descriptors = true,
+                                            .caller_polls = true};
     struct erg_thread_events *events = erg_pages_alloc(events_size());
     struct erg_set *set = events ? erg_set_create(&options) : NULL;
     bool whole = set;

@@ -14,7 +14,8 @@ static struct dial {
     {.event = {.name = "other"}},
     {.event = {.name = "joules", .unit = "J", .is_real = true, .scope = ERG_SCOPE_NODE}},
     {.event = {.name = "limit", .is_level = true, .is_writable = true}},
-    {.event = {.name = "late", .is_pending = true, .is_in_process = true}},
+    {.event =
+         {.name = "late", .is_pending = true, .is_in_process = true, .scope = ERG_SCOPE_PROCESS}},
     {.event = {.name = "wrapping"}},
     {.event = {.name = "broken"}},
 };

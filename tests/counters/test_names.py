@@ -23,8 +23,8 @@ SERVER = {
               "events/energy-pkg": "event=0x02", "events/energy-pkg.unit": "Joules",
               "events/energy-pkg.scale": "2.3283064365386962890625e-10"},
     "amd_df": {"type": 24, "cpumask": "0", "format/event": "config:0-7,32-35,59-60"},
-    "hv": {"type": 25, "cpumask": "0", "format/offset": "config:32-63", "format/core": "config:16-31",
-           "events/busy": "offset=0x20,core=?"},
+    "hv": {"type": 25, "cpumask": "0", "format/offset": "config:32-63",
+           "format/core": "config:16-31", "events/busy": "offset=0x20,core=?"},
 }
 HYBRID = {
     "cpu_core": {"type": 4, "cpus": "0-7", **INTEL, "events/mem-stores": "event=0xcd,umask=0x2",
@@ -94,8 +94,10 @@ def test_sysfs_terms(machine):
         "cpu/config=0x1234/": ["4:0x1234 u"], "cpu/r1c2/": ["4:0x1c2 u"], "cpu/cycles/": ["0:0 u"],
         "cpu/mem-stores,umask=1/": ["4:0x1d0 u"], "MEM-STORES:k": ["4:0x82d0 k"],
         "uncore_imc/cas_count_read/": both, "imc/event=4,umask=3/": both, "cas_count_read": both,
-        "uncore_imc_1/cas_count_read/": both[1:], "uncore_imc_*0/event=1/": ["20:0x1 ukh", "22:0x1 ukh"],
-        "amd_df/event=0x1fc7/": ["24:0x800000f000000c7 ukh"], "hv/busy,core=3/": ["25:0x2000030000 ukh"],
+        "uncore_imc_1/cas_count_read/": both[1:],
+        "uncore_imc_*0/event=1/": ["20:0x1 ukh", "22:0x1 ukh"],
+        "amd_df/event=0x1fc7/": ["24:0x800000f000000c7 ukh"],
+        "hv/busy,core=3/": ["25:0x2000030000 ukh"],
     })
     check_refusals({
         "cpu/event=0x100/": (INVALID, "does not fit its 8 bits"),
@@ -129,7 +131,8 @@ def test_libpfm_names(machine):
     check_refusals({
         "L1D:REPLACEMNT": (INVALID, "did you mean 'REPLACEMENT'?"),
         "UOPS_ISUED:ANY": (NOT_FOUND, "did you mean 'UOPS_ISSUED'?"),
-        "CYCLE_ACTIVITY": (INVALID, "needs a unit mask"), "L1D:REPLACEMENT:c=999": (INVALID, "range"),
+        "CYCLE_ACTIVITY": (INVALID, "needs a unit mask"),
+        "L1D:REPLACEMENT:c=999": (INVALID, "range"),
         "hsw::L1D": (UNAVAILABLE, "does not have"),
     }, **skylake)
 
@@ -150,7 +153,8 @@ def test_no_name_crashes(machine):
     machine({**SERVER, "odd": {"type": 30, "format/a": "config9:0", "format/b": "config:70-99",
                                "format/c": "", "events/loop": "loop", "events/empty": ""}})
     pieces = ["cpu", "odd", "imc", "/", "/", ":", "::", ":::", ",", "=", "0x", "f", "9" * 20, "*",
-              "a", "b", "c", "loop", "empty", "mem:", "r", "u", "perf", "cycles", "..", "%s", "?", " "]
+              "a", "b", "c", "loop", "empty", "mem:", "r", "u", "perf", "cycles", "..",
+              "%s", "?", " "]
     generator = random.Random(3)
     names = ["".join(generator.choices(pieces, k=generator.randint(1, 7))) for _ in range(150)]
     names += [f"odd/{term}/" for term in ("a=1", "b=1", "c=1", "loop", "empty")]

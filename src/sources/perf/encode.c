@@ -221,7 +221,7 @@ static ergon_status_t encode_tracepoint(struct erg_perf_request *request, const 
 {
     const char *name = strsep(&rest, ":");
 
-    if (!is_tracepoint_shaped(system, name))
+    if (!name || !is_tracepoint_shaped(system, name))
         return ERGON_NOT_FOUND;
     if (!erg_perf_parse_modifiers(rest, &request->modifiers))
         return refuse_modifiers(request, rest);

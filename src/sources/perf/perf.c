@@ -9,14 +9,19 @@
 #include "sources/perf/explain.h"
 
 /* The kernel checks permission before it looks for the type, so this opens nothing. */
-static ergon_status_t probe(struct erg_error *error)
+static ergon_status_t check_permission(bool with_kernel, struct erg_error *error)
 {
-    struct erg_perf_code code = {.attr = {.type = INT32_MAX, .exclude_kernel = 1}};
+    struct erg_perf_code code = {.attr = {.type = INT32_MAX, .exclude_kernel = !with_kernel}};
 
     erg_close(erg_perf_open(&code.attr, 0, -1, -1));
     if (errno != EACCES && errno != EPERM && errno != ENOSYS)
         return ERGON_OK;
     return erg_perf_explain(errno, &code, 0, -1, error);
+}
+
+static ergon_status_t probe(struct erg_error *error)
+{
+    return check_permission(false, error);
 }
 
 static bool is_not_uncore(const struct erg_pmu *pmu, void *context)
@@ -37,10 +42,22 @@ static ergon_status_t probe_uncore(struct erg_error *error)
     return fd >= 0 ? ERGON_OK : erg_perf_explain(errno, &code, -1, 0, error);
 }
 
+/* Without the right to count in the kernel, a process still has its context switches in rusage. */
+static ergon_status_t note_fallback(const struct erg_perf_code *code, void *event,
+                                    struct erg_error *error)
+{
+    (void)error;
+    ((struct erg_event *)event)->is_in_process =
+        code->attr.type == PERF_TYPE_SOFTWARE &&
+        code->attr.config == PERF_COUNT_SW_CONTEXT_SWITCHES && code->cpu < 0 &&
+        code->pmu.role == ERG_PMU_SOFTWARE && check_permission(true, NULL) != ERGON_OK;
+    return ERGON_OK;
+}
+
 static ergon_status_t find(const char *name, struct erg_event *event, struct erg_error *error)
 {
-    ergon_status_t status =
-        erg_perf_encode(&(struct erg_perf_request){.name = name, .event = event, .error = error});
+    ergon_status_t status = erg_perf_encode(&(struct erg_perf_request){
+        .name = name, .event = event, .visit = note_fallback, .context = event, .error = error});
 
     event->source =
         event->scope == ERG_SCOPE_NODE ? &erg_source_perf_event_uncore : &erg_source_perf_event;

@@ -2,6 +2,7 @@
 #include <sys/resource.h>
 
 #include "base/clock.h"
+#include "base/own_reads.h"
 #include "sources/perf/batch.h"
 
 enum {
@@ -68,7 +69,7 @@ void erg_perf_read_group(struct erg_perf_group *group, bool distrusts)
     if (group->is_lost || (distrusts && !erg_perf_part_is_ours(reader)))
         return;
     /* A member that was closed makes the rest shorter. */
-    group->is_lost = erg_raw_read(reader->fd, &all, size) != (long)size;
+    group->is_lost = erg_own_read(erg_raw_read(reader->fd, &all, size)) != (long)size;
     if (ERG_UNLIKELY(all.running_ns > all.enabled_ns || all.running_ns < group->running_ns ||
                      all.enabled_ns >> 58))
         erg_perf_part_is_ours(reader);
@@ -81,9 +82,11 @@ void erg_perf_read_group(struct erg_perf_group *group, bool distrusts)
 
 static void read_rusage(struct erg_counter *counter, bool is_owner)
 {
+    bool is_of_process = counter->batch->options->target == ERG_TARGET_PROCESS;
     struct rusage usage;
 
-    if (is_owner && getrusage(RUSAGE_THREAD, &usage) == 0)
+    if ((is_of_process || is_owner) &&
+        getrusage(is_of_process ? RUSAGE_SELF : RUSAGE_THREAD, &usage) == 0)
         counter->sample.value.integer = usage.ru_nvcsw + usage.ru_nivcsw;
     else
         erg_counter_unavailable(counter, "without privileges, only a thread itself can read it");

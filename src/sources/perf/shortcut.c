@@ -2,6 +2,7 @@
  * The lean reads of a set that is one group of plain counts. They hold while the group has not
  * waited for a counter since the origin; for anything else they hand over to the general reads.
  */
+#include "base/own_reads.h"
 #include "counters/fork.h"
 #include "sources/perf/batch.h"
 
@@ -27,7 +28,7 @@ ERG_INLINE bool has_waited(const struct erg_sample *origin, uint64_t waited_ns)
     return waited_ns != origin->enabled_ns - origin->running_ns;
 }
 
-static ergon_status_t read_in_user_space(struct erg_set *set, long long *values)
+static int read_in_user_space(struct erg_set *set, long long *values)
 {
     const struct erg_perf_shortcut *shortcut = shortcut_of(set);
     const struct member *member = shortcut->members, *end = shortcut->end;
@@ -52,13 +53,12 @@ ERG_INLINE bool fetch(const struct erg_perf_shortcut *shortcut, struct erg_perf_
     size_t size = shortcut->size;
 
     all->count = all->enabled_ns = all->running_ns = 0;
-    return ERG_LIKELY(size && erg_raw_read(shortcut->fd, all, size) == (long)size &&
+    return ERG_LIKELY(size && erg_own_read(erg_raw_read(shortcut->fd, all, size)) == (long)size &&
                       !has_waited(origin, all->enabled_ns - all->running_ns) &&
                       all->enabled_ns >= origin->enabled_ns);
 }
 
-ERG_INLINE ergon_status_t read_by_call(struct erg_set *set, long long *values, bool is_alone,
-                                       bool accumulates)
+ERG_INLINE int read_by_call(struct erg_set *set, long long *values, bool is_alone, bool accumulates)
 {
     const struct erg_perf_shortcut *shortcut = shortcut_of(set);
     const struct member *member = shortcut->members;
@@ -85,22 +85,22 @@ ERG_INLINE ergon_status_t read_by_call(struct erg_set *set, long long *values, b
     return ERGON_OK;
 }
 
-static ergon_status_t read_one(struct erg_set *set, long long *values)
+static int read_one(struct erg_set *set, long long *values)
 {
     return read_by_call(set, values, true, false);
 }
 
-static ergon_status_t accumulate_one(struct erg_set *set, long long *values)
+static int accumulate_one(struct erg_set *set, long long *values)
 {
     return read_by_call(set, values, true, true);
 }
 
-static ergon_status_t read_several(struct erg_set *set, long long *values)
+static int read_several(struct erg_set *set, long long *values)
 {
     return read_by_call(set, values, false, false);
 }
 
-static ergon_status_t accumulate_several(struct erg_set *set, long long *values)
+static int accumulate_several(struct erg_set *set, long long *values)
 {
     return read_by_call(set, values, false, true);
 }

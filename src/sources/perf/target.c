@@ -96,6 +96,14 @@ static ergon_status_t open_on_threads(struct opening *opening, struct erg_perf_c
     return ERGON_OK;
 }
 
+/* Whether getrusage covers just the target. */
+static bool is_own(const struct erg_set_options *options)
+{
+    return !options->inherit &&
+           (options->target == ERG_TARGET_SELF ||
+            (options->target == ERG_TARGET_PROCESS && options->id == getpid()));
+}
+
 static ergon_status_t open_code(const struct erg_perf_code *named, void *context,
                                 struct erg_error *error)
 {
@@ -118,17 +126,15 @@ static ergon_status_t open_code(const struct erg_perf_code *named, void *context
     state->is_confined = code.is_for_one_core_kind || code.cpu >= 0;
     code.attr.inherit = options->inherit;
     code.attr.enable_on_exec = options->start_on_exec;
+    state->by_rusage = opening->counter->event.is_in_process && is_own(options);
+    if (state->by_rusage)
+        return ERGON_OK;
     if (options->target == ERG_TARGET_PROCESS)
         return open_on_threads(opening, &code, error);
     if (options->target == ERG_TARGET_THREAD && options->id <= 0)
         return erg_perf_explain(ESRCH, &code, options->id, -1, error);
-    ergon_status_t status = open_on(
-        opening, &code, options->target == ERG_TARGET_SELF ? 0 : options->id, code.cpu, error);
-    state->by_rusage = status == ERGON_DENIED && options->target == ERG_TARGET_SELF &&
-                       !options->inherit && !state->is_confined && !code.attr.sample_period &&
-                       code.attr.type == PERF_TYPE_SOFTWARE &&
-                       code.attr.config == PERF_COUNT_SW_CONTEXT_SWITCHES;
-    return state->by_rusage ? ERGON_OK : status;
+    return open_on(opening, &code, options->target == ERG_TARGET_SELF ? 0 : options->id, code.cpu,
+                   error);
 }
 
 static ergon_status_t open_codes(struct opening *opening, struct erg_error *error)

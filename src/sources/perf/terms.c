@@ -38,12 +38,13 @@ static __u64 *config_word(struct perf_event_attr *attr, const char *name)
 /* format is like "config:0-7,32-35". */
 static ergon_status_t place_bits(struct draft *draft, const char *key, char *format, uint64_t value)
 {
+    struct erg_error *error = draft->request->error;
     __u64 *word = config_word(&draft->code.attr, strsep(&format, ":"));
     uint64_t left = value;
     int width = 0;
 
     if (!word || !format)
-        return erg_fail(draft->request->error, ERGON_UNAVAILABLE,
+        return erg_fail(error, ERGON_UNAVAILABLE,
                         "the term '%s' of %s has a format that Ergon does not know", key,
                         draft->code.pmu.name);
     for (int bit = -1; (bit = erg_range_list_next(format, bit)) >= 0 && bit < 64; width++) {
@@ -51,9 +52,8 @@ static ergon_status_t place_bits(struct draft *draft, const char *key, char *for
         left >>= 1;
     }
     if (left)
-        return erg_fail(draft->request->error, ERGON_INVALID,
-                        "%s=%#llx in '%s' does not fit its %d bits", key, (unsigned long long)value,
-                        draft->request->name, width);
+        return erg_fail(error, ERGON_INVALID, "%s=%#llx in '%s' does not fit its %d bits", key,
+                        (unsigned long long)value, draft->request->name, width);
     return ERGON_OK;
 }
 
