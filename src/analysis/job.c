@@ -72,6 +72,8 @@ static void add_energy(struct erg_job *job, const struct erg_node *node)
 
         sum->joules += row->joules;
         sum->counted |= row->counted;
+        if (!*sum->cause)
+            erg_copy(sum->cause, sizeof sum->cause, row->cause);
     }
 }
 

@@ -22,6 +22,7 @@ struct erg_domain_sum {
     struct erg_key key;
     double joules;
     bool counted;
+    char cause[1024]; /* from the first node on which it is unavailable */
 };
 
 struct erg_job {

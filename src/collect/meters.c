@@ -113,10 +113,13 @@ static void take_sample(struct erg_meters *meters, uint64_t now)
     double time_s = meters->opened_at_s + 1e-9 * (double)(now - meters->opened_ns);
     struct erg_series *series = meters->series;
 
-    for (size_t i = 0; i < meters->domain_count; i++)
-        erg_series_add(series++, time_s,
-                       meters->domains[i].joules +
-                           earlier_joules_of(meters, meters->domains[i].name));
+    for (size_t i = 0; i < meters->domain_count; i++) {
+        const struct erg_energy_domain *domain = &meters->domains[i];
+
+        erg_series_add(
+            series++, time_s,
+            domain->is_broken ? NAN : domain->joules + earlier_joules_of(meters, domain->name));
+    }
     for (unsigned i = 0; i < meters->tally->count; i++, series++) {
         const struct erg_reading *reading = &meters->tally->latest[i];
         const struct erg_event_row *earlier = earlier_count_of(meters, series->name);
@@ -133,12 +136,26 @@ static void take_sample(struct erg_meters *meters, uint64_t now)
         meters->sample_due_ns += meters->interval_ns;
 }
 
+/*
+ * A node does not end as a process does, so an earlier reading never stands in for one that fails.
+ * Nor is a 0 shown that its source doubts, such as that of an energy counter which has yet to move.
+ */
+static void read_events(struct erg_tally *tally)
+{
+    erg_tally_read(tally);
+    for (unsigned i = 0; i < tally->count; i++) {
+        tally->good[i] = tally->latest[i];
+        if (tally->good[i].quality == ERG_ESTIMATED && erg_reading_real(&tally->good[i]) == 0)
+            tally->good[i].quality = ERG_UNAVAILABLE;
+    }
+}
+
 void erg_meters_poll(struct erg_meters *meters, struct erg_members *members, bool is_last)
 {
     uint64_t now = erg_now_ns();
 
     erg_energy_poll(meters->energy);
-    erg_tally_read(meters->tally);
+    read_events(meters->tally);
     if (meters->domain_count > 0)
         erg_attribute_energy(members, meters->domains, meters->joules_before, meters->domain_count,
                              1e-9 * (double)(now - meters->polled_ns));
@@ -169,9 +186,26 @@ static void report_domains(const struct erg_meters *meters, struct erg_rows *row
                          .counted = domain->counted,
                          .joules = is_known ? joules : NAN,
                      });
-        if (is_known)
+        /* One that broke on the way keeps its course until then. */
+        if (is_known || meters->series[i].has_moved)
             erg_series_report(&meters->series[i], rows);
     }
+}
+
+static void report_series_of_total(const struct erg_meters *meters, struct erg_rows *rows)
+{
+    struct erg_series total = {.name = ENERGY, .unit = "J"};
+    bool all_moved = true;
+
+    for (size_t i = 0; i < meters->domain_count; i++) {
+        if (meters->domains[i].counted) {
+            erg_series_sum(&total, &meters->series[i]);
+            all_moved &= meters->series[i].has_moved;
+        }
+    }
+    if (all_moved)
+        erg_series_report(&total, rows);
+    free(total.points.items);
 }
 
 static void report_energy(const struct erg_meters *meters, struct erg_node *node)
@@ -191,6 +225,7 @@ static void report_energy(const struct erg_meters *meters, struct erg_node *node
                                         : estimated || !meters->earlier_is_exact ? ERG_IS_ESTIMATED
                                                                                  : ERG_IS_MEASURED);
     node->energy_shared |= !isnan(node->energy_j) && erg_node_is_shared(&meters->sharing, node);
+    report_series_of_total(meters, &node->rows);
     report_domains(meters, &node->rows);
 }
 
@@ -208,8 +243,10 @@ static void report_events(const struct erg_meters *meters, struct erg_rows *rows
             erg_text_set(&row->quality, ERG_IS_ESTIMATED);
     }
     for (unsigned i = 0; i < meters->tally->count; i++) {
-        if (meters->tally->good[i].quality != ERG_UNAVAILABLE)
-            erg_series_report(&meters->series[meters->domain_count + i], rows);
+        const struct erg_series *series = &meters->series[meters->domain_count + i];
+
+        if (meters->tally->good[i].quality != ERG_UNAVAILABLE || series->has_moved)
+            erg_series_report(series, rows);
     }
 }
 

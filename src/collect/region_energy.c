@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/sysroot.h"
+#include "base/text.h"
 
 enum {
     MOST_CPUS = 8192
@@ -31,21 +32,64 @@ static uint64_t package_bit_of(int cpu)
     return known[cpu];
 }
 
-/* A process that has just ended keeps the packages that it was last seen on. */
-static uint64_t packages_of(struct erg_member *member)
+struct search {
+    uint64_t packages, wanted;
+};
+
+static bool add_packages_of_thread(const char *tid, void *context)
 {
+    struct search *search = context;
     cpu_set_t cpus[MOST_CPUS / CPU_SETSIZE];
 
-    if (member->is_alive && sched_getaffinity(member->pid, sizeof cpus, cpus) == 0) {
-        member->packages = 0;
-        for (int cpu = 0, left = CPU_COUNT_S(sizeof cpus, cpus); left > 0; cpu++) {
-            if (CPU_ISSET_S(cpu, sizeof cpus, cpus)) {
-                member->packages |= package_bit_of(cpu);
-                left--;
-            }
+    if (sched_getaffinity((pid_t)strtol(tid, NULL, 10), sizeof cpus, cpus) != 0)
+        return true;
+    for (int cpu = 0, left = CPU_COUNT_S(sizeof cpus, cpus); left > 0; cpu++) {
+        if (CPU_ISSET_S(cpu, sizeof cpus, cpus)) {
+            search->packages |= package_bit_of(cpu);
+            left--;
         }
     }
+    return (search->packages & search->wanted) != search->wanted;
+}
+
+/*
+ * Every thread counts: OpenMP binds the first to one core, and spreads the others. A process that
+ * has just ended keeps the packages that it was last seen on.
+ */
+static uint64_t packages_of(struct erg_member *member, uint64_t wanted, bool looks_again)
+{
+    struct search search = {.wanted = wanted};
+    char threads[64];
+
+    erg_format(threads, sizeof threads, "/proc/%d/task", member->pid);
+    if (wanted && member->is_alive && (looks_again || !member->packages))
+        erg_list_folder(threads, add_packages_of_thread, &search);
+    if (search.packages)
+        member->packages = search.packages;
     return member->packages ? member->packages : ANY_PACKAGE;
+}
+
+/* Bindings settle early, so they are looked at ever less often, down to once a second. */
+static bool is_time_to_look(double interval_s)
+{
+    static double elapsed_s, due_s;
+
+    elapsed_s += interval_s;
+    if (elapsed_s < due_s)
+        return false;
+    due_s = elapsed_s + ERG_MIN(elapsed_s / 10, 1);
+    return true;
+}
+
+static uint64_t metered_packages(const struct erg_energy_domain *domains, size_t count)
+{
+    uint64_t packages = 0;
+
+    for (size_t i = 0; i < count; i++) {
+        if (domains[i].counted && domains[i].package >= 0 && domains[i].package < 64)
+            packages |= UINT64_C(1) << domains[i].package;
+    }
+    return packages;
 }
 
 static bool uses(const struct user *user, const struct erg_energy_domain *domain)
@@ -108,13 +152,15 @@ void erg_attribute_energy(struct erg_members *members, const struct erg_energy_d
                           const double *joules_before, size_t count, double interval_s)
 {
     struct erg_array users = {0};
+    uint64_t packages = metered_packages(domains, count);
+    bool looks_again = is_time_to_look(interval_s);
 
     ERG_MEMBERS_EACH (link, members) {
         struct erg_image *image = (*link)->is_final ? NULL : erg_member_last_image(*link);
 
         if (image && ERG_LOAD(image->view.header->threads))
             *(struct user *)erg_array_add(&users, sizeof(struct user)) =
-                (struct user){image, packages_of(*link), 0};
+                (struct user){image, packages_of(*link, packages, looks_again), 0};
     }
     for (size_t i = 0; i < count; i++) {
         if (domains[i].counted)

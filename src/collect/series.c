@@ -23,6 +23,7 @@ void erg_series_add(struct erg_series *series, double time_s, double value)
     struct point sample = {time_s, value, !isnan(value)}, *points = series->points.items;
     size_t count = series->points.count;
 
+    series->has_moved |= !isnan(value) && value != 0;
     if (count > 0 && series->filling < 1U << series->merges) {
         points[count - 1] = merged(series, points[count - 1], sample);
         series->filling++;
@@ -36,6 +37,18 @@ void erg_series_add(struct erg_series *series, double time_s, double value)
     }
     *(struct point *)erg_array_add(&series->points, sizeof sample) = sample;
     series->filling = 1;
+}
+
+void erg_series_sum(struct erg_series *sum, const struct erg_series *term)
+{
+    const struct point *terms = term->points.items;
+
+    for (size_t i = 0; i < term->points.count; i++) {
+        if (i == sum->points.count)
+            *(struct point *)erg_array_add(&sum->points, sizeof *terms) = terms[i];
+        else
+            ((struct point *)sum->points.items)[i].value += terms[i].value;
+    }
 }
 
 void erg_series_report(const struct erg_series *series, struct erg_rows *rows)

@@ -11,7 +11,8 @@ enum {
 /* Start zeroed, with name, unit and is_level set. */
 struct erg_series {
     const char *name, *unit;
-    bool is_level; /* merged points take the mean of a level, and the last value of a count */
+    bool is_level;  /* merged points take the mean of a level, and the last value of a count */
+    bool has_moved; /* some value was not 0 */
     struct erg_array points;
     unsigned merges;  /* a point stands for 2^merges samples */
     unsigned filling; /* samples in the last point */
@@ -19,6 +20,10 @@ struct erg_series {
 
 /* A value of NaN is a gap. */
 void erg_series_add(struct erg_series *series, double time_s, double value);
+
+/* Adds to a sum, which starts without points, a series that was sampled at the same times. */
+void erg_series_sum(struct erg_series *sum, const struct erg_series *term);
+
 void erg_series_report(const struct erg_series *series, struct erg_rows *rows);
 
 #endif

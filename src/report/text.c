@@ -278,6 +278,8 @@ static void put_domains(FILE *out, const struct erg_job *job)
         fprintf(out, " %13s%s\n",
                 isnan(domain->joules) ? "unavailable" : erg_cell_scaled(domain->joules, "J").text,
                 domain->counted ? "" : "  not added to the total");
+        if (*domain->cause)
+            erg_put_paragraph(out, "", domain->cause);
     }
 }
 

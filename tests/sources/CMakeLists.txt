@@ -1,6 +1,12 @@
 ergon_program(source_driver source_driver.c LIBRARIES ergon_engine)
 ergon_unit_test(source_parts source_parts.c LIBRARIES ergon_engine)
 ergon_unit_test(source_kernel source_kernel.c LIBRARIES ergon_engine)
+ergon_program(source_papi source_papi.c LIBRARIES papi ergon)
+ergon_program(energy_user energy_user.c LIBRARIES ergon)
+if(ERGON_TOOLS)
+  ergon_unit_test(source_series source_series.c ${PROJECT_SOURCE_DIR}/src/collect/series.c
+                  LIBRARIES ergon_store ergon_engine)
+endif()
 
 # The sources that need a vendor's headers, built against stand-ins.
 set(sources ${PROJECT_SOURCE_DIR}/src/sources)

@@ -72,6 +72,12 @@ class Node:
         energy = int((zone / "energy_uj").read_text()) + round(joules * 1e6)
         self.write({"energy_uj": energy % int((zone / "max_energy_range_uj").read_text())}, zone)
 
+    def script(self, files):
+        """A shell command that does what write does."""
+        return " && ".join(f"echo '{value}' > '{self.root}/new.'$$ && "
+                           f"mv '{self.root}/new.'$$ '{self.root / name}'"
+                           for name, value in files.items())
+
     def registers(self, device, values):
         """Write 32-bit halves: in an ordinary file, neighbouring registers overlap."""
         path = self.root / "dev/cpu" / device
