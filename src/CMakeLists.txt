@@ -1,3 +1,7 @@
+# The build tree mirrors an install, so the same paths serve. CMake's own end in an empty entry,
+# which makes the loader search the working folder.
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
+
 # Layers, lowest first; docs/architecture.md says what each may use.
 add_subdirectory(base)
 add_subdirectory(segment)

@@ -16,8 +16,10 @@ const struct erg_setting erg_settings[ERG_SETTING_COUNT] = {
                            .help = "1 replaces an existing result"},
     [ERG_SETTING_EVENTS] = {.name = "ERGON_EVENTS", .help = "events to count, separated by commas"},
     [ERG_SETTING_METRICS] = {.name = "ERGON_METRICS",
+                             .is_path = true,
                              .help = "metric files, or folders of them, separated by colons"},
     [ERG_SETTING_EVENT_FILES] = {.name = "ERGON_EVENT_FILES",
+                                 .is_path = true,
                                  .help = "perf-style JSON files or folders, separated by colons"},
     [ERG_SETTING_SNAPSHOT] = {.name = "ERGON_SNAPSHOT",
                               .fallback = "30",
@@ -32,6 +34,7 @@ const struct erg_setting erg_settings[ERG_SETTING_COUNT] = {
     [ERG_SETTING_RUN_ID] = {.name = "ERGON_RUN_ID",
                             .help = "names the run; processes with the same id share a result"},
     [ERG_SETTING_TMPDIR] = {.name = "ERGON_TMPDIR",
+                            .is_path = true,
                             .fallback = "/dev/shm",
                             .help = "node-local folder for measurements in progress"},
     [ERG_SETTING_MEMORY_LIMIT] = {.name = "ERGON_MEMORY_LIMIT",
@@ -53,10 +56,14 @@ const struct erg_setting erg_settings[ERG_SETTING_COUNT] = {
                            .choices = "auto|portable",
                            .help = "portable avoids the CPU's time-stamp counter"},
     [ERG_SETTING_SYSROOT] = {.name = "ERGON_SYSROOT",
+                             .is_path = true,
                              .help = "a captured tree to read instead of /sys, /proc and /dev"},
     [ERG_SETTING_TOPOLOGY] = {.name = "ERGON_TOPOLOGY",
+                              .is_path = true,
                               .help = "an hwloc XML file to describe instead of this machine"},
     [ERG_SETTING_JOINED] = {.name = "ERGON_JOINED"},
+    [ERG_SETTING_PAPI_PRESETS] = {.name = "PAPI_CSV_EVENT_FILE", .is_path = true},
+    [ERG_SETTING_PAPI_EVENTS] = {.name = "PAPI_USER_EVENTS_FILE", .is_path = true},
 };
 
 static bool is_choice(const char *choices, const char *value)

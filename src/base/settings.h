@@ -23,15 +23,18 @@ enum erg_setting_id {
     ERG_SETTING_SYSROOT,
     ERG_SETTING_TOPOLOGY,
     ERG_SETTING_JOINED,
+    ERG_SETTING_PAPI_PRESETS,
+    ERG_SETTING_PAPI_EVENTS,
     ERG_SETTING_COUNT
 };
 
 struct erg_setting {
     const char *name;
     const char *fallback; /* the default, or NULL for "" */
-    const char *help;     /* NULL for a variable that only Ergon sets */
+    const char *help;     /* NULL for one that only Ergon sets, or that is PAPI's */
     const char *choices;  /* the allowed words, as "a|b" */
     double min, max;      /* a number if max > 0 */
+    bool is_path;         /* or paths, separated by colons */
 };
 
 extern const struct erg_setting erg_settings[ERG_SETTING_COUNT];

@@ -166,6 +166,10 @@ void erg_process_ending(enum erg_life life)
         return;
     if (getrusage(RUSAGE_SELF, &usage) == 0)
         erg_segment.header->usage = erg_usage_of(&usage);
+    /* getrusage's peak survives exec, so it may be that of whatever started this program. */
+    uint64_t peak_kb = erg_process_peak_kb(0);
+    if (peak_kb)
+        erg_segment.header->usage.peak_kb = peak_kb;
     erg_binding_look(&erg_segment.header->binding, 0);
     ERG_STORE(erg_segment.header->ended, erg_ticks());
     /* Some sources cannot be read once the process is gone. */

@@ -256,10 +256,27 @@ void erg_put_totals_of_events(FILE *out, const struct erg_job *job, size_t most)
     erg_put_events(out, &job->node_events, 2, most);
 }
 
+/* One cause often has many victims, as when a machine has no PMU. */
+static void put_gaps(FILE *out, const struct erg_map *gaps, size_t most)
+{
+    struct erg_map causes = {0};
+
+    ERG_MAP_EACH (const struct erg_remark, link, *gaps) {
+        struct erg_remark *cause = erg_map_get(&causes, 0, (*link)->key.text, sizeof *cause, NULL);
+        size_t used = strlen(cause->name);
+
+        if (!erg_format(cause->name + used, sizeof cause->name - used, "%s%s", used ? ", " : "",
+                        (*link)->name))
+            memcpy(cause->name + sizeof cause->name - sizeof "...", "...", sizeof "...");
+    }
+    erg_put_remarks(out, "Not measured", &causes, most, erg_remark_with_name);
+    erg_map_free(&causes);
+}
+
 void erg_put_caveats(FILE *out, const struct erg_job *job, size_t most)
 {
     if (job->gaps.items.count + job->warnings.items.count > 0)
         fputc('\n', out);
-    erg_put_remarks(out, "Not measured", &job->gaps, most, erg_remark_with_name);
+    put_gaps(out, &job->gaps, most);
     erg_put_remarks(out, "Warning", &job->warnings, most, remark_alone);
 }

@@ -89,14 +89,26 @@ static ergon_status_t make_absolute(char *path, const char *name, struct erg_err
     return ERGON_OK;
 }
 
-/* Children may change their working folder. */
+/* Children may change their working folder. What is not here may be meant for where they go. */
 static void make_setting_absolute(enum erg_setting_id id)
 {
-    char path[PATH_MAX];
-    const char *value = erg_setting(id);
+    char list[4 * PATH_MAX] = "";
+    bool changed = false, fits = true;
 
-    if (*value && *value != '/' && make_absolute(path, value, NULL) == ERGON_OK)
-        setenv(erg_settings[id].name, path, 1);
+    for (const char *rest = erg_setting(id); fits && *rest; rest += *rest == ':') {
+        char entry[PATH_MAX], path[PATH_MAX];
+        size_t length = strcspn(rest, ":"), used = strlen(list);
+
+        fits = erg_format(entry, sizeof entry, "%.*s", (int)length, rest);
+        bool moves = entry[0] != '/' && access(entry, F_OK) == 0 &&
+                     make_absolute(path, entry, NULL) == ERGON_OK;
+        fits &= erg_format(list + used, sizeof list - used, "%s%s", used ? ":" : "",
+                           moves ? path : entry);
+        changed |= moves;
+        rest += length;
+    }
+    if (changed && fits)
+        setenv(erg_settings[id].name, list, 1);
 }
 
 static ergon_status_t begin_in(struct erg_session *session, const char *name, bool force,
@@ -143,8 +155,10 @@ ergon_status_t erg_session_begin(struct erg_session *session, const char *name, 
     *session = (struct erg_session){
         .launcher = erg_launcher_detect(), .connection = -1, .under_run = under_run};
     erg_clock_is_counter = erg_clock_counter_is_trusted();
-    make_setting_absolute(ERG_SETTING_TMPDIR);
-    make_setting_absolute(ERG_SETTING_SYSROOT);
+    for (int id = 0; id < ERG_SETTING_COUNT; id++) {
+        if (erg_settings[id].is_path)
+            make_setting_absolute(id);
+    }
     if (name)
         status = begin_in(session, name, force, error);
     for (unsigned number = 1; !name && status == ERGON_CONFLICT; number++) {

@@ -31,6 +31,19 @@ def test_a_script_with_children():
     assert sum(one["cpu_s"] >= 0.19 for one in processes if one["cpu_s"]) == 1
 
 
+@pytest.mark.skipif(SANITIZED, reason="a sanitizer's own memory hides the difference")
+def test_peak_memory_is_not_that_of_the_starter():
+    ballast = bytearray(b"x") * (200 << 20)
+    run(LIFECYCLE, "steps", 1, env={"ERGON_OUTPUT": RESULT})
+    assert 0 < report(RESULT)["processes"][0]["peak_bytes"] < len(ballast) / 4
+
+
+def test_paths_in_settings_survive_a_change_of_folder():
+    os.mkdir("here")
+    shown = measure("sh", "-c", "cd /; echo $ERGON_METRICS", env={"ERGON_METRICS": "here:/:there"})
+    assert shown["stdout"] == f"{os.getcwd()}/here:/:there\n"
+
+
 def test_a_script_that_fails_by_its_childs_signal_is_incomplete():
     assert not measure("sh", "-c", "sh -c 'kill -KILL $$'; exit $?", status=137)["complete"]
 

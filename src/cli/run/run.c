@@ -130,7 +130,10 @@ int erg_command_run(int argc, char **argv)
             (const struct erg_option[]){
                 {"output", 'o', "RESULT", "the result folder (a new run-N.ergon)", .to = &output},
                 {"force", 0, NULL, "replace the result if it exists", .to = &force},
-                {"events", 'e', "EVENT,...", "count these; see 'ergon events'", &events, true},
+                {"events", 'e', "EVENT,...",
+                 "count these (see 'ergon events'), or a group: flops, memory, cache, branch, "
+                 "topdown",
+                 &events, true},
                 {"snapshot", 0, "SECONDS", "write the result this often (30)", .to = &snapshot},
                 {"interval", 0, "SECONDS", "sample energy and node-wide events this often (1)",
                  .to = &interval},

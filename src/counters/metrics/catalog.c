@@ -15,9 +15,9 @@
 
 #define SUFFIX ".metrics"
 
-static const char *const papi_variables[] = {
-    [ERG_LAYER_PAPI_PRESETS] = "PAPI_CSV_EVENT_FILE",
-    [ERG_LAYER_PAPI_USER] = "PAPI_USER_EVENTS_FILE",
+static const enum erg_setting_id papi_settings[] = {
+    [ERG_LAYER_PAPI_PRESETS] = ERG_SETTING_PAPI_PRESETS,
+    [ERG_LAYER_PAPI_USER] = ERG_SETTING_PAPI_EVENTS,
 };
 
 struct loader {
@@ -27,9 +27,9 @@ struct loader {
 
 static const char *papi_file(enum erg_layer layer)
 {
-    const char *path = secure_getenv(papi_variables[layer]);
+    const char *path = erg_setting(papi_settings[layer]);
 
-    return path && *path ? path : NULL;
+    return *path ? path : NULL;
 }
 
 bool erg_catalog_has_user_files(void)
@@ -69,7 +69,7 @@ static void load_papi_file(struct erg_catalog *catalog, enum erg_layer layer)
     if (!path || !(path = erg_arena_copy(&catalog->arena, path)))
         return;
     if (erg_load_text(path, &catalog->arena, &text, &error) != ERGON_OK) {
-        erg_say_of_file("%s is ignored: %s", papi_variables[layer], error.text);
+        erg_say_of_file("%s is ignored: %s", erg_settings[papi_settings[layer]].name, error.text);
         return;
     }
     catalog->presets_are_replaced |= layer == ERG_LAYER_PAPI_PRESETS;
