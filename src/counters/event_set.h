@@ -43,6 +43,7 @@ struct erg_set_options {
     /* An event that cannot be added still takes its index, and reads as unavailable. */
     bool keep_failed;
     /* The program may close our descriptors: check each before reading it, at a system call each.
+     * Also leave it the upper half of its limit.
      */
     bool distrust_descriptors;
     /* The caller reads at least every erg_set_poll_ms, so no thread is started to do it. */

@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
@@ -233,11 +234,25 @@ static bool leaves_standard_streams_free(struct erg_set *set)
     return open("/dev/null", O_RDONLY) == STDIN_FILENO && count_of(set, 0) >= 0;
 }
 
+static bool leaves_half_the_limit(struct erg_set *set)
+{
+    int opened = 0;
+
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){64, 64});
+    do
+        set = erg_set_create(OPTIONS(.distrust_descriptors = true));
+    while (erg_set_add(set, "page-faults", &error) == ERGON_OK);
+    while (open("/dev/null", O_RDONLY) >= 0)
+        opened++;
+    return opened == 32 && strstr(error.text, "ulimit -n");
+}
+
 static void reused_descriptors_are_the_programs(void **state)
 {
     (void)state;
     in_child(survives_closed_descriptors, NULL);
     in_child(leaves_standard_streams_free, NULL);
+    in_child(leaves_half_the_limit, NULL);
 }
 
 static bool counts_switches(struct erg_set *set)

@@ -8,11 +8,16 @@ from support import BUILD, SANITIZED, SOURCE, program, run
 
 MEASURED, ESTIMATED = 0, 1
 CONFLICT, BAD_STATE = 5, 6
+PROGRAMS = ("counters_pmu", "counters_encode")
 SCRIPT = """
 ./counters_pmu
 su user -c './counters_pmu --exact' | sed -n 's/^one_loop/unprivileged_loop/p'
 ./counters_pmu arm_ac57::CPU_CYCLES INST_RETIRED r08
 su user -c './counters_pmu cycles:k'
+echo unimplemented $(./counters_encode --count L1D_CACHE_REFILL)
+echo implemented $(./counters_encode --count r08)
+mount -t tracefs tracefs /sys/kernel/tracing
+echo tracepoint $(./counters_encode --count syscalls:sys_enter_munmap)
 sysctl -qw kernel.perf_user_access=0
 ./counters_pmu --exact | sed 's/^/by_call_/'
 sysctl -qw kernel.perf_event_paranoid=3
@@ -39,11 +44,12 @@ def guest(tmp_path_factory):
     job, cross = tmp_path_factory.mktemp("job"), BUILD / "arm64"
     built = run(SOURCE / "scripts/cross-install", job, "-DERGON_WERROR=ON", "-DERGON_TESTS=ON",
                 timeout=550, status=None,
-                env={"CROSS_BUILD": cross, "CROSS_TARGETS": "counters_pmu"})
+                env={"CROSS_BUILD": cross, "CROSS_TARGETS": " ".join(PROGRAMS)})
     if built.returncode == 125:
         pytest.skip(f"no arm64 sysroot: {built.stderr}")
     assert built.returncode == 0, built.stdout + built.stderr
-    shutil.copy(cross / "tests/counters_pmu", job)
+    for name in PROGRAMS:
+        shutil.copy(cross / "tests" / name, job)
     os.chmod(job, 0o755)
     return Facts(run(SOURCE / "scripts/pmu-guest", "run", job, "sh", "-c", SCRIPT, timeout=400,
                      env={"PMU_GUEST_TIMEOUT": 300}).stdout)
@@ -107,6 +113,15 @@ def test_the_system_call_is_the_fallback(guest):
 
 def test_native_names_open(guest):
     assert guest["arm_ac57::CPU_CYCLES"] == guest["INST_RETIRED"] == guest["r08"] == "0 "
+
+
+def test_a_zero_from_an_unimplemented_event_is_marked(guest):
+    assert guest["unimplemented"] == f"0 {ESTIMATED} 0"
+    assert guest["implemented"].startswith(f"0 {MEASURED} ")
+
+
+def test_a_tracepoint_counts(guest):
+    assert guest["tracepoint"] == f"0 {MEASURED} 1"
 
 
 def test_refusals_name_the_paranoid_level(guest):

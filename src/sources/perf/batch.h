@@ -51,6 +51,7 @@ struct erg_perf_counter {
     double scale;
     unsigned core_kinds; /* that a thread moves between */
     bool is_confined;    /* to some CPUs, so time spent elsewhere is not time missed */
+    bool is_disowned;    /* see erg_pmu_disowns */
     bool by_rusage;      /* context switches, where perf may not count them */
     const char *caveat;  /* why it is only an estimate */
 };

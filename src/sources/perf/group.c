@@ -1,6 +1,7 @@
 /* Opening a part in the right group. A group is counted together and read with one call. */
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/resource.h>
 
 #include "base/file.h"
 #include "base/sysroot.h"
@@ -74,6 +75,15 @@ static int open_descriptor(const struct erg_perf_code *code, struct erg_perf_pla
     return erg_perf_open(&attr, place.pid, place.cpu, leader);
 }
 
+/* Many threads with many events must not use up the descriptors of a program that we are guests in.
+ */
+static bool leaves_enough(int fd)
+{
+    struct rlimit limit;
+
+    return getrlimit(RLIMIT_NOFILE, &limit) != 0 || (rlim_t)fd < limit.rlim_cur / 2;
+}
+
 /* Opens the code in *group, or in a new one if that is NULL. Returns NULL with errno. */
 static struct erg_perf_part *join(struct erg_batch *batch, struct erg_perf_group **group,
                                   const struct erg_perf_code *code, struct erg_perf_place place)
@@ -86,6 +96,11 @@ static struct erg_perf_part *join(struct erg_batch *batch, struct erg_perf_group
     if (!part || !home ||
         (part->fd = open_descriptor(code, place, *group ? home->leader->fd : -1)) < 0)
         return NULL;
+    if (batch->options->distrust_descriptors && !leaves_enough(part->fd)) {
+        erg_close(part->fd);
+        errno = EMFILE;
+        return NULL;
+    }
     ioctl(part->fd, PERF_EVENT_IOC_ID, &part->id);
     if (wants_user_reads(code, place))
         erg_perf_part_map(part);
@@ -150,7 +165,7 @@ ergon_status_t erg_perf_open_part(struct erg_batch *batch, struct erg_counter *c
                                                    : join(batch, &group, code, place);
 
     if (!part) {
-        int alone = before ? open_descriptor(code, place, -1) : -1;
+        int alone = before && errno != EMFILE ? open_descriptor(code, place, -1) : -1;
 
         erg_close(alone);
         return alone >= 0 ? refuse_for_room(before, error)

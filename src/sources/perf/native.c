@@ -28,7 +28,7 @@ static int encode(const char *name, int levels, struct perf_event_attr *attr, in
 static bool get_event(int index, pfm_event_info_t *info)
 {
     *info = (pfm_event_info_t){.size = PFM_EVENT_INFO_ABI0};
-    return index >= 0 && erg_pfm()->get_event_info(index, PFM_OS_PERF_EVENT, info) == PFM_SUCCESS;
+    return index >= 0 && erg_pfm()->get_event_info(index, PFM_OS_NONE, info) == PFM_SUCCESS;
 }
 
 /* Steps through an event's unit masks. Start *cursor at 0. */
@@ -36,7 +36,7 @@ static bool next_mask(const pfm_event_info_t *event, int *cursor, pfm_event_attr
 {
     while (*cursor < event->nattrs) {
         *mask = (pfm_event_attr_info_t){.size = PFM_ATTR_INFO_ABI0};
-        if (erg_pfm()->get_event_attr_info(event->idx, (*cursor)++, PFM_OS_PERF_EVENT, mask) ==
+        if (erg_pfm()->get_event_attr_info(event->idx, (*cursor)++, PFM_OS_NONE, mask) ==
                 PFM_SUCCESS &&
             mask->type == PFM_ATTR_UMASK)
             return true;

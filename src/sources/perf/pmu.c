@@ -176,6 +176,35 @@ bool erg_pmu_matches(const struct erg_pmu *pmu, const char *pattern)
             is_name_or_family(pattern, pmu->name + strlen("uncore_")));
 }
 
+struct wanted_event {
+    const char *pmu;
+    char terms[32];
+    bool is_listed;
+};
+
+static bool look_for_terms(const char *name, void *context)
+{
+    struct wanted_event *wanted = context;
+    char terms[sizeof wanted->terms];
+
+    wanted->is_listed =
+        erg_sys_read_text(terms, sizeof terms, ERG_PMU_FOLDER "/%s/events/%s", wanted->pmu, name) &&
+        strcmp(terms, wanted->terms) == 0;
+    return !wanted->is_listed;
+}
+
+bool erg_pmu_disowns(const struct erg_pmu *core, uint64_t config)
+{
+    struct wanted_event wanted = {.pmu = core->name};
+
+    /* The common events are 0 to 0x3f and 0x4000 to 0x403f. */
+    if (!erg_starts_with(core->name, "armv") || config & ~UINT64_C(0x403f))
+        return false;
+    erg_format(wanted.terms, sizeof wanted.terms, "event=0x%04x", (unsigned)config);
+    return erg_sys_list(look_for_terms, &wanted, ERG_PMU_FOLDER "/%s/events", core->name) &&
+           !wanted.is_listed;
+}
+
 void erg_pmu_cpus(const struct erg_pmu *pmu, char *list)
 {
     const char *file = pmu->role == ERG_PMU_UNCORE ? "cpumask" : "cpus";

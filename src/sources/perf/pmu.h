@@ -45,6 +45,12 @@ int erg_pmu_family_length(const char *name);
 /* Whether the pattern is the PMU's name or family, with or without "uncore_", or a glob of it. */
 bool erg_pmu_matches(const struct erg_pmu *pmu, const char *pattern);
 
+/*
+ * Whether this is one of Arm's common events and the CPU does not claim to implement it. Such an
+ * event still opens, and counts nothing.
+ */
+bool erg_pmu_disowns(const struct erg_pmu *core, uint64_t config);
+
 /* Where the PMU's events open, as "0-3,8", into a buffer of ERG_CPU_LIST_MAX. */
 void erg_pmu_cpus(const struct erg_pmu *pmu, char *list);
 

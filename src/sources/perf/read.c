@@ -113,6 +113,8 @@ static ERG_NOINLINE void refine(struct erg_counter *counter, bool multiplexes)
     if (state->core_kinds > 1)
         join_core_kinds(state, sample);
     sample->cause = state->caveat;
+    if (state->is_disowned && sample->value.integer == 0)
+        sample->cause = "the CPU does not claim to implement it, so its 0 may mean nothing";
     if (state->is_confined && multiplexes && sample->running_ns < sample->enabled_ns)
         sample->cause = "time on other CPUs cannot be told from time without a counter";
     if (state->is_confined)
@@ -137,7 +139,8 @@ static void add_parts(struct erg_counter *counter, bool multiplexes)
         counter->sample.running_ns += part->group->running_ns;
     }
     counter->sample.value.integer = (int64_t)value;
-    if (state->core_kinds > 1 || state->caveat || state->is_confined || counter->event.is_real)
+    if (state->core_kinds > 1 || state->caveat || state->is_confined || state->is_disowned ||
+        counter->event.is_real)
         refine(counter, multiplexes);
 }
 

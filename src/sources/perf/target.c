@@ -117,6 +117,8 @@ static ergon_status_t open_code(const struct erg_perf_code *named, void *context
         code.attr.exclude_user = code.attr.exclude_kernel = code.attr.exclude_hv = 0;
     code.attr.sample_period = opening->counter->period;
     state->scale = code.scale;
+    state->is_disowned |=
+        code.attr.type >= PERF_TYPE_RAW && erg_pmu_disowns(&code.pmu, code.attr.config);
     if (code.pmu.role == ERG_PMU_UNCORE || options->target == ERG_TARGET_CPU ||
         options->target == ERG_TARGET_NODE)
         return open_on_cpus(opening, &code, error);
