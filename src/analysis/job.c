@@ -133,9 +133,9 @@ ergon_status_t erg_job_read(struct erg_job *job, const char *result, erg_node_vi
 
 void erg_job_free(struct erg_job *job)
 {
-    struct erg_map *maps[] = {&job->node_events, &job->domains, &job->incomplete,
-                              &job->stopped,     &job->gaps,    &job->warnings,
-                              &job->settings,    &job->damage,  &job->seen_ranks};
+    struct erg_map *maps[] = {&job->node_events, &job->domains,  &job->incomplete, &job->stopped,
+                              &job->gaps,        &job->warnings, &job->settings,   &job->damage,
+                              &job->seen_ranks,  &job->absences, &job->unread};
 
     erg_profile_free(&job->profile);
     erg_figures_free(&job->figures);

@@ -43,7 +43,8 @@ struct erg_job {
     struct erg_map incomplete; /* why; empty for a complete result */
     struct erg_map stopped;    /* where threads were */
     struct erg_map gaps, warnings, settings;
-    struct erg_map damage; /* files that could not be read */
+    struct erg_map absences, unread; /* events that a process lacked; that nodes were to count */
+    struct erg_map damage;           /* files that could not be read */
 
     int64_t expected_ranks;
     struct erg_map seen_ranks;

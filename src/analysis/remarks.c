@@ -41,12 +41,14 @@ char *erg_remark_sentence(const struct erg_remark *remark)
                            remark->key.text);
 }
 
-static void remark_on_notes(struct erg_job *job, const struct erg_rows *rows, const char *who)
+static void remark_on_notes(struct erg_job *job, const struct erg_rows *rows, const char *who,
+                            struct erg_map *absences)
 {
     ERG_ROWS_EACH (struct erg_note_row, note, rows, ERG_NOTES) {
-        struct erg_map *remarks = erg_is(note->kind, ERG_A_GAP)       ? &job->gaps
-                                  : erg_is(note->kind, ERG_A_WARNING) ? &job->warnings
-                                                                      : &job->settings;
+        struct erg_map *remarks = erg_is(note->kind, ERG_A_GAP)        ? &job->gaps
+                                  : erg_is(note->kind, ERG_A_WARNING)  ? &job->warnings
+                                  : erg_is(note->kind, ERG_AN_ABSENCE) ? absences
+                                                                       : &job->settings;
 
         erg_remark(remarks, who, note->name, "%s", note->text);
         if (remarks == &job->gaps && erg_is(note->name, ERG_LOST_PROCESSES))
@@ -59,7 +61,7 @@ void erg_remark_on_node(struct erg_job *job, const struct erg_node *node)
     char who[96];
 
     erg_format(who, sizeof who, "node %s", node->host);
-    remark_on_notes(job, &node->rows, who);
+    remark_on_notes(job, &node->rows, who, &job->unread);
     if (!node->finished) {
         erg_remark(&job->incomplete, who, "",
                    "left only a snapshot: it is still running, or was killed ('ergon report' on "
@@ -135,7 +137,7 @@ void erg_remark_on_process(struct erg_job *job, const struct erg_process *proces
     const char *fault = find_fault(process, node, text, sizeof text);
 
     erg_process_label(who, sizeof who, process, node);
-    remark_on_notes(job, &process->rows, who);
+    remark_on_notes(job, &process->rows, who, &job->absences);
     if (fault)
         erg_remark(&job->incomplete, who, "", "%s", fault);
     if (fault || !erg_is(process->ending, ERG_END_EXITED))
@@ -188,9 +190,41 @@ static void remark_on_missing_ranks(struct erg_job *job)
     job->is_settled = false;
 }
 
+/* Whether another remark on the same name begins with this text, and says more. */
+static bool says_more(const struct erg_map *remarks, const char *name, const char *text)
+{
+    ERG_MAP_EACH (const struct erg_remark, link, *remarks) {
+        const char *other = (*link)->key.text;
+
+        if (erg_is((*link)->name, name) && erg_starts_with(other, text) && !erg_is(other, text))
+            return true;
+    }
+    return false;
+}
+
+static void add_gap_unless_counted(struct erg_job *job, const struct erg_remark *remark)
+{
+    if (!erg_map_find(&job->profile.root.events, 0, remark->name))
+        erg_remark(&job->gaps, remark->who, remark->name, "%s", remark->key.text);
+}
+
+/* A script's helpers never see a library's events, so one is missing only if no process has it. */
+static void remark_on_absences(struct erg_job *job)
+{
+    ERG_MAP_EACH (const struct erg_remark, link, job->absences) {
+        if (!says_more(&job->absences, (*link)->name, (*link)->key.text))
+            add_gap_unless_counted(job, *link);
+    }
+    ERG_MAP_EACH (const struct erg_remark, link, job->unread) {
+        if (!says_more(&job->gaps, (*link)->name, ""))
+            add_gap_unless_counted(job, *link);
+    }
+}
+
 void erg_remark_on_job(struct erg_job *job)
 {
     job->is_settled |= job->nodes == 1; /* no other node can finish later */
+    remark_on_absences(job);
     remark_on_missing_ranks(job);
     /* A script's helpers often end by a signal, as `yes | head` does. It counts if the script
      * fails. */

@@ -11,6 +11,7 @@
 #include "counters/metrics/metrics.h"
 #include "counters/source.h"
 #include "report/json_values.h"
+#include "sources/sde/sde.h"
 
 #define DERIVED "derived"
 
@@ -25,6 +26,9 @@ struct listing {
     unsigned shown, hidden;
     struct erg_error last_shown, first_hidden;
 };
+
+static const char only_at_run_time[] =
+    "a library's events exist only while it is loaded; --library FILE lists them";
 
 static const char *const scopes[] = {"thread", "process", "node"};
 
@@ -115,6 +119,8 @@ static void try_event(struct listing *listing, const struct erg_event *listed)
 
     if (failure.status == ERGON_OK)
         failure.status = erg_event_check(listed->name, NULL, &failure);
+    if (failure.status == ERGON_OK && is_found && found.is_pending)
+        failure.status = erg_fail(&failure, ERGON_UNAVAILABLE, "%s", only_at_run_time);
     /* One that needs a unit mask is listed through its masks. */
     if ((listed->has_qualifiers && !is_found) || hides(listing, &failure))
         return;
@@ -189,7 +195,10 @@ static bool try_pattern_as_name(struct listing *listing)
     ergon_status_t status = erg_event_find(listing->pattern, &event, &error);
 
     if (status == ERGON_NOT_FOUND || status == ERGON_INVALID) {
-        erg_say("%s", error.text);
+        bool is_sde = strcasecmp(listing->pattern, "sde") == 0 ||
+                      strcasecmp(listing->pattern, ERG_SDE_PREFIX "*") == 0;
+
+        erg_say("%s", is_sde ? only_at_run_time : error.text);
         return false;
     }
     if (status != ERGON_OK) {
@@ -219,7 +228,7 @@ static bool list(struct listing *listing)
 
 int erg_command_events(int argc, char **argv)
 {
-    const char *json = NULL, *all = NULL;
+    const char *json = NULL, *all = NULL, *library = NULL;
     const struct erg_usage usage = {
         .command = "events",
         .operands = "[PATTERN]",
@@ -227,18 +236,26 @@ int erg_command_events(int argc, char **argv)
             "List the events that really open here. PATTERN is a part of a name or a\n"
             "description, a source, a group or a glob of names; 'sched:*' lists tracepoints.",
         .options =
-            (const struct erg_option[]){{"all", 0, NULL,
-                                         "add the events that do not open, each with the cause",
-                                         &all, false},
-                                        {"json", 0, NULL, "print JSON", &json, false},
-                                        {0}},
+            (const struct erg_option[]){
+                {"all", 0, NULL, "add the events that do not open, each with the cause", &all,
+                 false},
+                {"json", 0, NULL, "print JSON", &json, false},
+                {"library", 0, "FILE", "list the events that this library publishes", &library,
+                 false},
+                {0}},
     };
     int first = erg_parse_options(&usage, argc, argv);
 
     if (argc - first > 1)
         erg_usage_error(&usage, "give one pattern, not %d; quote it if it has * or a blank",
                         argc - first);
-    struct listing listing = {.pattern = argv[first],
+    struct erg_error error;
+
+    if (library && erg_sde_load_library(library, &error) != ERGON_OK) {
+        erg_say("%s", error.text);
+        return ERG_EXIT_FAILURE;
+    }
+    struct listing listing = {.pattern = library && !argv[first] ? ERG_SDE_PREFIX "*" : argv[first],
                               .members = argv[first] ? erg_metric_group(argv[first]) : NULL,
                               .all = all,
                               .events = json ? json_array() : NULL,

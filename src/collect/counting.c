@@ -58,13 +58,16 @@ void erg_counting_report(struct erg_member *member, struct erg_process *row)
     } else {
         keep_earlier_counts(member->row, row);
     }
+    /* A script's helper may well be killed, or static, without anything being lost. */
+    const char *kind = erg_process_has_recorded(row) ? ERG_A_GAP : ERG_AN_ABSENCE;
+
     for (const struct erg_selected *item = counted_inside; item; item = item->next) {
         if (!member->is_alive && !erg_is(row->ending, ERG_END_EXITED) &&
             !find_total(row, item->name))
-            erg_rows_note(&row->rows, ERG_A_GAP, item->name,
+            erg_rows_note(&row->rows, kind, item->name,
                           "only the process can read it, and it ended before it did");
         else if (!member->is_alive && !row->is_inside)
-            erg_rows_note(&row->rows, ERG_A_GAP, item->name,
+            erg_rows_note(&row->rows, kind, item->name,
                           "only the process can read it, and it did not load Ergon");
     }
 }

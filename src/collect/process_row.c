@@ -6,6 +6,7 @@
 
 #include "base/settings.h"
 #include "collect/context.h"
+#include "collect/series_rows.h"
 #include "collect/thread_rows.h"
 
 /* A recorded call costs two clock reads and some bookkeeping; scripts/bench measures the ratio. */
@@ -54,6 +55,7 @@ static void add_notes(struct erg_view *view, struct erg_rows *rows)
     ERG_VIEW_EACH (view, note, header->notes) {
         const char *kind = note->kind == ERG_NOTE_WARNING       ? ERG_A_WARNING
                            : note->kind == ERG_NOTE_UNAVAILABLE ? ERG_A_GAP
+                           : note->kind == ERG_NOTE_ABSENT      ? ERG_AN_ABSENCE
                                                                 : ERG_A_SETTING;
 
         erg_rows_note(rows, kind, erg_view_text(view, note->name), "%s",
@@ -208,6 +210,7 @@ struct erg_process *erg_process_row(struct erg_member *member)
         add_identity(&image->view, row);
         erg_add_thread_rows(&reading, &row->rows);
         add_own_totals(&image->view, &row->rows);
+        erg_add_series_rows(&image->view, first->view.header->started.ticks, tick_s, &row->rows);
         add_notes(&image->view, &row->rows);
         row->wall_s = ERG_MAX(row->wall_s, reading.longest_thread_s);
         row->overhead_s += 1e-9 * (double)header->setup_ns + reading.own_s;

@@ -70,6 +70,10 @@ static void select_events(struct erg_run *run)
         else
             erg_rows_note(&run->lasting_notes, ERG_A_GAP, item->name, "%s", error.text);
     }
+    for (item = inside; item; item = item->next)
+        erg_rows_note(
+            &run->lasting_notes, ERG_AN_ABSENCE, item->name,
+            "no process has read it; each does when a region ends and when it calls exit");
     erg_counting_select(outside, inside);
 }
 

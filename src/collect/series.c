@@ -54,7 +54,7 @@ void erg_series_sum(struct erg_series *sum, const struct erg_series *term)
 void erg_series_report(const struct erg_series *series, struct erg_rows *rows)
 {
     ERG_ARRAY_EACH (const struct point, point, series->points)
-        erg_rows_add(
-            rows, ERG_SERIES,
-            &(struct erg_series_row){series->name, series->unit, point->time_s, point->value});
+        erg_rows_add(rows, ERG_SERIES,
+                     &(struct erg_series_row){series->name, series->unit, point->time_s,
+                                              point->value, ERG_NONE});
 }

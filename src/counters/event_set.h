@@ -52,6 +52,13 @@ struct erg_set_options {
     bool is_papi;
     /* A lean read that fails returns what this does, so that an adapter can tail-call the read. */
     int (*explain_failure)(struct erg_set *set);
+    /* It is read very often, so what is dear to compute, such as a median, stays pending. */
+    bool is_for_regions;
+    /*
+     * Called while the set runs, on the recording thread, with each element of an event that is a
+     * series; with NULL for one that is not a number.
+     */
+    void (*on_element)(const struct erg_event *event, const double *element);
 };
 
 /* From best to worst. */

@@ -8,10 +8,12 @@
 #include "counters/event_set.h"
 #include "counters/selection.h"
 #include "record/process.h"
+#include "record/series.h"
 #include "record/space.h"
 
 enum {
-    TOTALS_PERIOD_NS = 10000000
+    TOTALS_PERIOD_NS = 10000000,
+    TOTALS_PERIOD_IN_COSTS = 200 /* a quantile of a long series takes milliseconds */
 };
 
 struct chosen {
@@ -34,7 +36,8 @@ static unsigned chosen_count, in_process_count;
 /* The totals of the events that only this process can read. Any thread may copy them in. */
 static struct erg_thread_events *totals;
 static pthread_mutex_t totals_lock = PTHREAD_MUTEX_INITIALIZER;
-static uint64_t totals_copied_ns;
+static uint64_t totals_due_ns;
+static bool totals_are_final;
 
 void erg_events_select(const char *list)
 {
@@ -76,6 +79,8 @@ static void close_events(struct erg_thread_events *events)
     erg_pages_free(events, events_size());
 }
 
+static void copy_element(const struct erg_event *event, const double *element);
+
 /* The set is NULL if it could not be started. */
 static struct erg_thread_events *open_events(bool only_in_process)
 {
@@ -85,7 +90,9 @@ static struct erg_thread_events *open_events(bool only_in_process)
                                             .multiplex = true,
                                             .keep_failed = true,
                                             .distrust_descriptors = true,
-                                            .caller_polls = true};
+                                            .caller_polls = true,
+                                            .is_for_regions = !only_in_process,
+                                            .on_element = only_in_process ? copy_element : NULL};
     struct erg_thread_events *events = erg_pages_alloc(events_size());
     struct erg_set *set = events ? erg_set_create(&options) : NULL;
     bool whole = set;
@@ -141,7 +148,11 @@ static void copy_totals(bool final)
             ERG_PUBLISH(record->total.state, state_of(reading));
             ERG_PUBLISH(record->total_is_final, final);
         } else if (final && record->total.state == ERG_COUNT_ABSENT) {
-            erg_note(ERG_NOTE_UNAVAILABLE, chosen[i].name, "%s", reading->cause);
+            erg_note(event->is_pending ? ERG_NOTE_ABSENT : ERG_NOTE_UNAVAILABLE, chosen[i].name,
+                     "%s", reading->cause);
+        } else if (final) {
+            erg_note(ERG_NOTE_WARNING, chosen[i].name, "%s is given as it was last read: %s",
+                     chosen[i].name, reading->cause);
         }
     }
 }
@@ -162,8 +173,12 @@ void erg_events_start(void)
     erg_segment.header->events = records;
     ERG_PUBLISH(erg_segment.header->event_count, chosen_count);
     erg_events_selected = true;
-    if (in_process_count)
-        totals = open_events(true);
+    if (!in_process_count)
+        return;
+    erg_series_start();
+    totals_due_ns = 0;
+    totals_are_final = false;
+    ERG_PUBLISH(totals, open_events(true));
 }
 
 void erg_events_finish(void)
@@ -172,6 +187,7 @@ void erg_events_finish(void)
     for (int attempt = 0; totals && attempt < 100; attempt++) {
         if (pthread_mutex_trylock(&totals_lock) == 0) {
             copy_totals(true);
+            totals_are_final = true;
             pthread_mutex_unlock(&totals_lock);
             return;
         }
@@ -184,12 +200,30 @@ static void refresh_totals(void)
 {
     uint64_t now = erg_now_ns();
 
-    if (now - ERG_LOAD(totals_copied_ns) < TOTALS_PERIOD_NS ||
-        pthread_mutex_trylock(&totals_lock) != 0)
+    if (now < ERG_LOAD(totals_due_ns) || pthread_mutex_trylock(&totals_lock) != 0)
         return;
-    ERG_STORE(totals_copied_ns, now);
-    copy_totals(false);
+    if (!totals_are_final)
+        copy_totals(false);
+    uint64_t cost = erg_now_ns() - now;
+
+    ERG_STORE(totals_due_ns, now + ERG_MAX(TOTALS_PERIOD_IN_COSTS * cost, TOTALS_PERIOD_NS));
     pthread_mutex_unlock(&totals_lock);
+}
+
+static void copy_element(const struct erg_event *event, const double *element)
+{
+    char name[ERG_EVENT_NAME_MAX + 16];
+
+    if (element) {
+        erg_series_append(event, *element);
+    } else {
+        erg_format(name, sizeof name, "the values of %s", event->name);
+        erg_note(ERG_NOTE_UNAVAILABLE, name,
+                 "their type is unknown; the library must create the recorder with one of the "
+                 "papi_sde_compare_* functions");
+    }
+    if (ERG_ACQUIRE(totals))
+        refresh_totals();
 }
 
 void erg_events_enter(struct erg_thread *thread, struct erg_seg_region *region)

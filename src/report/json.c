@@ -187,6 +187,40 @@ static json_t *settings_of(const struct erg_rows *rows)
     return object;
 }
 
+struct series {
+    struct erg_key key;
+    json_t *times, *values, *positions;
+};
+
+static json_t *series_of(const struct erg_rows *rows)
+{
+    struct erg_map known = {0};
+    json_t *list = erg_json_array();
+
+    ERG_ROWS_EACH (struct erg_series_row, row, rows, ERG_SERIES) {
+        bool is_new;
+        struct series *series = erg_map_get(&known, 0, row->name, sizeof *series, &is_new);
+
+        if (is_new) {
+            json_t *item = erg_json_object();
+
+            erg_json_set(item, "name", erg_json_string(row->name));
+            erg_json_set(item, "unit", erg_json_string(row->unit));
+            erg_json_set(item, "time_s", series->times = erg_json_array());
+            erg_json_set(item, "values", series->values = erg_json_array());
+            if (row->position != ERG_NONE)
+                erg_json_set(item, "positions", series->positions = erg_json_array());
+            erg_json_append(list, item);
+        }
+        if (series->positions)
+            erg_json_append(series->positions, json_integer(row->position));
+        erg_json_append(series->times, erg_json_real(row->time_s));
+        erg_json_append(series->values, erg_json_real(row->value));
+    }
+    erg_map_free(&known);
+    return list;
+}
+
 static json_t *optional(int64_t number)
 {
     return number == ERG_NONE ? json_null() : json_integer(number);
@@ -222,6 +256,7 @@ static json_t *process_of(const struct erg_process *process, const struct erg_no
     erg_json_set(item, "settings", settings_of(&process->rows));
     erg_json_set(item, "activities", activities_of(&profile->activities, &profile->sizes));
     erg_json_set(item, "peers", peers_of(&profile->peers));
+    erg_json_set(item, "series", series_of(&process->rows));
     erg_json_set(item, "samples", erg_json_array());
     set_events(item, &profile->root.events);
     set_values(item, &profile->root.values);
@@ -269,36 +304,6 @@ static json_t *domains_of(const struct erg_rows *rows)
             erg_json_set(item, "reason", erg_json_string(row->cause));
         erg_json_append(list, item);
     }
-    return list;
-}
-
-struct series {
-    struct erg_key key;
-    json_t *times, *values;
-};
-
-static json_t *series_of(const struct erg_rows *rows)
-{
-    struct erg_map known = {0};
-    json_t *list = erg_json_array();
-
-    ERG_ROWS_EACH (struct erg_series_row, row, rows, ERG_SERIES) {
-        bool is_new;
-        struct series *series = erg_map_get(&known, 0, row->name, sizeof *series, &is_new);
-
-        if (is_new) {
-            json_t *item = erg_json_object();
-
-            erg_json_set(item, "name", erg_json_string(row->name));
-            erg_json_set(item, "unit", erg_json_string(row->unit));
-            erg_json_set(item, "time_s", series->times = erg_json_array());
-            erg_json_set(item, "values", series->values = erg_json_array());
-            erg_json_append(list, item);
-        }
-        erg_json_append(series->times, erg_json_real(row->time_s));
-        erg_json_append(series->values, erg_json_real(row->value));
-    }
-    erg_map_free(&known);
     return list;
 }
 

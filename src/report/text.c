@@ -8,6 +8,7 @@
 #include "report/nodes.h"
 #include "report/report.h"
 #include "report/sections.h"
+#include "report/series.h"
 #include "report/text_figures.h"
 
 enum {
@@ -35,6 +36,7 @@ struct pair {
 struct details {
     struct erg_array lines; /* of struct line */
     struct erg_array pairs; /* the heaviest */
+    struct erg_map series;
     size_t process_count, pair_count;
     struct erg_node_lines nodes;
 };
@@ -104,6 +106,7 @@ static void keep_details(const struct erg_node *node, void *details)
     ERG_PROCESSES_EACH (link, node) {
         keep_line(details, *link, node);
         keep_pairs(details, *link);
+        erg_summarize_series(&((struct details *)details)->series, *link, node);
     }
 }
 
@@ -299,6 +302,7 @@ ergon_status_t erg_report_text(FILE *out, const char *result, struct erg_job *jo
         put_domains(out, job);
         put_processes(out, &details);
         put_contents(out, &job->profile, &job->figures);
+        erg_put_series(out, &details.series, MOST_PROCESSES);
         put_sizes(out, &job->profile);
         put_pairs(out, &details, job->expected_ranks);
         erg_node_lines_put(out, &details.nodes);
@@ -315,5 +319,6 @@ ergon_status_t erg_report_text(FILE *out, const char *result, struct erg_job *jo
     erg_node_lines_free(&details.nodes);
     free(details.lines.items);
     free(details.pairs.items);
+    erg_map_free(&details.series);
     return status;
 }

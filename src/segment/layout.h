@@ -118,6 +118,34 @@ struct erg_seg_event {
     uint8_t total_is_final;
 };
 
+enum {
+    ERG_SERIES_BLOCK = 256
+};
+
+/* An element of a series. They are numbered from 1; 0 marks a point that is empty or changing. */
+struct erg_seg_point {
+    uint64_t number, ticks;
+    double value;
+};
+
+/* What a library has recorded: every stride-th element, in no order, and the last. */
+struct erg_seg_series {
+    struct erg_seg_series *next;
+    const char *name;
+    uint64_t count; /* last[count & 1] belongs to it */
+    struct erg_seg_point last[2];
+    uint64_t stride; /* a power of two */
+    struct erg_seg_points {
+        struct erg_seg_points *next;
+        struct erg_seg_point points[ERG_SERIES_BLOCK];
+    } * points;
+};
+
+ERG_INLINE bool erg_point_is_kept(uint64_t number, uint64_t stride)
+{
+    return number > 0 && ((number - 1) & (stride - 1)) == 0;
+}
+
 /* A node of one thread's region tree. What entering and leaving touch comes first. */
 struct erg_seg_region {
     const void *handle;                /* the writer's alone, as are the next two */
@@ -178,6 +206,7 @@ struct erg_seg_thread {
 enum erg_note_kind {
     ERG_NOTE_WARNING,
     ERG_NOTE_UNAVAILABLE,
+    ERG_NOTE_ABSENT, /* an event that this process lacks, and that another may have */
     ERG_NOTE_SETTING /* a fact about the process, such as its MPI library */
 };
 
@@ -247,6 +276,7 @@ struct erg_seg_header {
 
     uint32_t event_count;
     struct erg_seg_event *events;
+    struct erg_seg_series *series;
 
     /* The collector writes these, so that they outlive it. */
     struct erg_anchor seen_alive;

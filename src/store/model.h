@@ -36,6 +36,7 @@ enum {
 
 #define ERG_A_WARNING "warning"
 #define ERG_A_GAP "unavailable"
+#define ERG_AN_ABSENCE "absent"
 #define ERG_A_SETTING "setting"
 
 /* The name of the note that makes a result incomplete. */
@@ -109,6 +110,7 @@ struct erg_energy_row {
 struct erg_series_row {
     const char *name, *unit;
     double time_s, value;
+    int64_t position; /* in a series that a library recorded, from 0 */
 };
 
 enum erg_table {
@@ -186,7 +188,7 @@ void erg_add_known(double *sum, double value);
 
 bool erg_is(const char *text, const char *word);
 
-/* Whether it has used regions or MPI, unlike the helpers of a script. */
+/* Whether it has used regions, MPI or a series, unlike the helpers of a script. */
 bool erg_process_has_recorded(const struct erg_process *process);
 
 #endif

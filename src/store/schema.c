@@ -67,7 +67,8 @@ const struct erg_schema erg_schemas[ERG_TABLE_COUNT] = {
                            TEXT(cause), INTEGER(counted), REAL(joules)),
 #undef ROW
 #define ROW struct erg_series_row
-    [ERG_SERIES] = TABLE("series", TEXT(name), TEXT(unit), REAL(time_s), REAL(value)),
+    [ERG_SERIES] = TABLE("series", TEXT(name), TEXT(unit), REAL(time_s), REAL(value),
+                         OPTIONAL(position)),
 #undef ROW
 #define ROW struct erg_figure_row
     [ERG_FIGURES] = TABLE("figures", TEXT(name), TEXT(unit), TEXT(formula), INTEGER(is_of_node)),

@@ -38,3 +38,6 @@ if(CMAKE_Fortran_COMPILER)
   set_target_properties(sde_fortran PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   ergon_program(sde_start_plugin start_plugin.c LIBRARIES sde ${CMAKE_DL_LIBS})
 endif()
+
+ergon_program(sde_producer producer.c LIBRARIES sde ergon ${CMAKE_DL_LIBS})
+add_dependencies(sde_producer sde_plugin)

@@ -142,11 +142,11 @@ static void reset_and_listen_briefly(void *watched)
 {
     int64_t *sum = calloc(1, sizeof *sum);
 
-    assert_true(ERG_SDE_READER.listen(watched, hear, sum));
+    assert_true(ERG_SDE_READER.listen(watched, false, hear, sum));
     assert_ok(papi_sde_reset_recorder(work.recorder));
     assert_ok(papi_sde_reset_counter(work.counter));
     free(copy_of("Heard::r:Q1"));
-    assert_true(ERG_SDE_READER.listen(watched, NULL, NULL));
+    assert_true(ERG_SDE_READER.listen(watched, false, NULL, NULL));
     free(sum);
 }
 
@@ -158,8 +158,8 @@ static void listeners_hear_everything_despite_resets(void **state)
     start_library("Heard");
     struct erg_sde_watch *counter = watch("Heard::n");
 
-    assert_true(ERG_SDE_READER.listen(counter, hear, &increments));
-    assert_true(ERG_SDE_READER.listen(watch("Heard::r"), hear, &elements));
+    assert_true(ERG_SDE_READER.listen(counter, false, hear, &increments));
+    assert_true(ERG_SDE_READER.listen(watch("Heard::r"), true, hear, &elements));
     run_waves(reset_and_listen_briefly, watch("Heard::n"));
     assert_int_equal(work.failures, 0);
     assert_count(counter, 3 * TOTAL);

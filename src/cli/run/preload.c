@@ -7,7 +7,9 @@
 #include <unistd.h>
 
 #include "base/install.h"
+#include "base/settings.h"
 #include "base/text.h"
+#include "sources/sde/sde.h"
 
 ergon_status_t erg_preload_find(char *list, size_t size, struct erg_error *error)
 {
@@ -21,6 +23,10 @@ ergon_status_t erg_preload_find(char *list, size_t size, struct erg_error *error
                         "colons",
                         path);
     erg_copy(list, size, path);
+    /* A program that is linked to PAPI's libsde then publishes into ours. */
+    if (strcasestr(erg_setting(ERG_SETTING_EVENTS), ERG_SDE_PREFIX) &&
+        access(erg_install_path(path, ERG_SDE_LIBRARY_PATH), R_OK) == 0)
+        erg_format(list + strlen(list), size - strlen(list), ":%s", path);
     return ERGON_OK;
 }
 

@@ -1,6 +1,7 @@
 #include "counter.h"
 
 #include "created.h"
+#include "listeners.h"
 #include "numbers.h"
 #include "recorder.h"
 
@@ -28,6 +29,8 @@ static const char *read_pointers(struct erg_sde_entry *counter, union erg_number
     }
     if (counter->kind == ERG_SDE_VARIABLE) {
         *number = erg_sde_load(counter->pointer, counter->type);
+    } else if (erg_sde_is_telling_of_element()) {
+        return "a callback cannot be called while its library records";
     } else {
         long long bits = counter->callback(counter->pointer);
 

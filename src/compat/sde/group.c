@@ -100,7 +100,6 @@ void erg_sde_group_traits(const struct erg_sde_entry *entry, uint64_t since,
                           struct erg_sde_traits *traits)
 {
     traits->is_level |= erg_sde_is_instant(entry);
-    traits->is_callback |= entry->kind == ERG_SDE_CALLBACK;
     if (entry->kind != ERG_SDE_GROUP)
         return;
     traits->is_level |= entry->operation != PAPI_SDE_SUM;

@@ -24,7 +24,7 @@ void erg_sde_want(struct erg_sde_entry *entry);
  * The rest takes a group or a single counter, and needs the lock.
  */
 
-/* Fills is_level and is_callback. Only a sum of totals is a total. */
+/* Fills is_level. Only a sum of totals is a total. */
 void erg_sde_group_traits(const struct erg_sde_entry *entry, uint64_t since,
                           struct erg_sde_traits *traits);
 

@@ -10,23 +10,24 @@ struct erg_sde_ear {
     erg_sde_listener *listener;
     void *context;
     unsigned calls; /* in progress */
-    bool is_taken;
+    bool is_taken, hears_elements;
     struct erg_sde_ear *next;
 };
 
 static ERG_THREAD_LOCAL struct erg_sde_ear *calling;
 
-struct erg_sde_ear *erg_sde_add_listener(struct erg_sde_entry *entry, erg_sde_listener *listener,
-                                         void *context)
+struct erg_sde_ear *erg_sde_add_listener(struct erg_sde_entry *entry, bool to_elements,
+                                         erg_sde_listener *listener, void *context)
 {
     struct erg_sde_ear *ear = entry->ears;
 
-    while (ear && ERG_ACQUIRE(ear->is_taken))
+    while (ear && (ERG_ACQUIRE(ear->is_taken) || ear->hears_elements != to_elements))
         ear = ear->next;
     if (!ear) {
         ear = erg_sde_alloc(ERG_SDE_LINE, ERG_SDE_LINE);
         if (!ear)
             return NULL;
+        ear->hears_elements = to_elements;
         ear->next = entry->ears;
         ERG_PUBLISH(entry->ears, ear);
     }
@@ -40,7 +41,7 @@ struct erg_sde_ear *erg_sde_add_listener(struct erg_sde_entry *entry, erg_sde_li
 bool erg_sde_has_listener(const struct erg_sde_entry *entry)
 {
     for (const struct erg_sde_ear *ear = entry->ears; ear; ear = ear->next) {
-        if (ERG_LOAD(ear->listener))
+        if (ERG_LOAD(ear->listener) && ear->hears_elements == (entry->kind == ERG_SDE_RECORDER))
             return true;
     }
     return false;
@@ -48,6 +49,9 @@ bool erg_sde_has_listener(const struct erg_sde_entry *entry)
 
 void erg_sde_remove_listener(struct erg_sde_entry *entry, struct erg_sde_ear *ear)
 {
+    /* In a forked child, this first forgets the calls of the threads that are gone. */
+    erg_sde_lock_read();
+    erg_sde_unlock_read();
     /* Sequentially consistent with tell: either it sees no listener, or we see its call. */
     __atomic_store_n(&ear->listener, NULL, __ATOMIC_SEQ_CST);
     while (__atomic_load_n(&ear->calls, __ATOMIC_SEQ_CST) > (calling == ear))
@@ -82,7 +86,7 @@ void erg_sde_tell_listeners(const struct erg_sde_entry *entry, enum erg_sde_news
     int saved = errno;
 
     for (struct erg_sde_ear *ear = ERG_ACQUIRE(entry->ears); ear; ear = ear->next) {
-        if (!ERG_LOAD(ear->listener))
+        if (!ERG_LOAD(ear->listener) || ear->hears_elements == (news == ERG_SDE_INCREMENT))
             continue;
         calling = ear;
         __atomic_add_fetch(&ear->calls, 1, __ATOMIC_SEQ_CST);
@@ -94,4 +98,9 @@ void erg_sde_tell_listeners(const struct erg_sde_entry *entry, enum erg_sde_news
     }
     calling = NULL;
     errno = saved;
+}
+
+bool erg_sde_is_telling_of_element(void)
+{
+    return calling && calling->hears_elements;
 }

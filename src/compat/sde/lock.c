@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <stdint.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "base/compiler.h"
 #include "base/memory.h"
@@ -13,6 +14,7 @@
 static pthread_rwlock_t registry_lock = PTHREAD_RWLOCK_INITIALIZER;
 static sigset_t writer_signals;
 static struct erg_sde_mutex *mutexes;
+static pid_t forking_process;
 
 static pthread_mutex_t arena_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct erg_arena arena;
@@ -22,8 +24,18 @@ static ERG_THREAD_LOCAL struct {
     bool is_writer, is_forking;
 } self;
 
+static void after_fork_in_child(void);
+
+/* A tool's fork handler, which opens its events anew, may run before ours. */
+static void catch_up_with_fork(void)
+{
+    if (ERG_UNLIKELY(self.is_forking) && getpid() != forking_process)
+        after_fork_in_child();
+}
+
 void erg_sde_lock_read(void)
 {
+    catch_up_with_fork();
     self.reads++;
     if (!self.is_writer)
         pthread_rwlock_rdlock(&registry_lock);
@@ -52,6 +64,7 @@ bool erg_sde_lock_write(void)
 {
     sigset_t before;
 
+    catch_up_with_fork();
     if (self.reads || self.is_writer)
         return false;
     block_signals(&before);
@@ -106,6 +119,7 @@ static void before_fork(void)
     self.is_forking = erg_sde_lock_write();
     if (!self.is_forking)
         return;
+    forking_process = getpid();
     for (struct erg_sde_mutex *each = mutexes; each; each = each->next)
         pthread_mutex_lock(&each->mutex);
     pthread_mutex_lock(&arena_lock);
@@ -115,6 +129,7 @@ static void after_fork(void)
 {
     if (!self.is_forking)
         return;
+    self.is_forking = false;
     pthread_mutex_unlock(&arena_lock);
     for (struct erg_sde_mutex *each = mutexes; each; each = each->next)
         pthread_mutex_unlock(&each->mutex);

@@ -161,7 +161,7 @@ static bool add_object(const struct dl_phdr_info *info, struct erg_sde_object **
     return is_watched;
 }
 
-struct erg_sde_object *erg_sde_object_at(const void *address)
+struct erg_sde_object *erg_sde_object_at(const void *address, bool stays)
 {
     struct lookup lookup = {.address = (uintptr_t)address};
 
@@ -177,7 +177,7 @@ struct erg_sde_object *erg_sde_object_at(const void *address)
     bool is_watched = object || add_object(&lookup.found, &object);
 
     erg_sde_unlock_write();
-    if (!is_watched)
+    if (object && (stays || !is_watched))
         keep_loaded(object);
     return object;
 }

@@ -11,9 +11,10 @@
 
 /*
  * The object that holds an address, or NULL if none does. From now on, unloading it unregisters
- * the events that name it in their objects. Call it without the lock.
+ * the events that name it in their objects. With stays, it is never unloaded instead. Call it
+ * without the lock.
  */
-struct erg_sde_object *erg_sde_object_at(const void *address);
+struct erg_sde_object *erg_sde_object_at(const void *address, bool stays);
 
 bool erg_sde_is_on_main_stack(const void *address);
 

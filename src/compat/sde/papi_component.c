@@ -125,8 +125,8 @@ static void report_increment(void *context, enum erg_sde_news news, union erg_nu
     uint64_t zero = ERG_ACQUIRE(entry->zero);
 
     (void)number;
-    if (news == ERG_SDE_INCREMENT)
-        check_overflow(entry->index, (long long)(erg_sde_created_sum(entry) - zero));
+    (void)news;
+    check_overflow(entry->index, (long long)(erg_sde_created_sum(entry) - zero));
 }
 
 int sde_ti_set_counter_overflow(uint32_t code, int threshold)
@@ -143,7 +143,7 @@ int sde_ti_set_counter_overflow(uint32_t code, int threshold)
         *(void **)&check_overflow = dlsym(RTLD_DEFAULT, "papi_sde_check_overflow_status");
     /* It stays on: another of PAPI's sets may have a threshold for the same event. */
     if (check_overflow && threshold > 0 &&
-        !ERG_SDE_READER.listen(entry->papi_watch, report_increment, entry))
+        !ERG_SDE_READER.listen(entry->papi_watch, false, report_increment, entry))
         return SDE_ENOMEM;
     return SDE_OK;
 }

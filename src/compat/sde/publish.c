@@ -281,7 +281,7 @@ static int add(struct erg_sde_entry *library, const struct request *request,
 
 static bool is_listing(void)
 {
-    /* PAPI's own utility calls the hook itself. */
+    /* PAPI's own utility calls the hook itself, and then closes the library. */
     return is_in_hook || strcmp(program_invocation_short_name, "papi_native_avail") == 0;
 }
 
@@ -312,9 +312,10 @@ static int publish(papi_handle_t handle, struct request request, void **new_hand
 
     if (result != SDE_OK)
         return result;
-    request.objects[0] = erg_sde_object_at(request.pointer);
+    request.objects[0] = erg_sde_object_at(request.pointer, is_listing());
     request.objects[1] = erg_sde_object_at(
-        request.compare && is_own_code ? (void *)request.compare : (void *)request.callback);
+        request.compare && is_own_code ? (void *)request.compare : (void *)request.callback,
+        is_listing());
     struct erg_sde_entry *library = enter(handle, true, &result), *entry = NULL;
 
     if (library)

@@ -16,7 +16,7 @@
 
 struct erg_sde_watch {
     struct erg_sde_entry *entry;
-    bool is_as_papi;
+    bool is_as_papi, skips_quantiles;
     uint64_t opened;
     uint64_t restarted; /* the last of the event's own restarts that a read has reported */
     struct erg_sde_view view;
@@ -41,15 +41,12 @@ static struct erg_sde_traits traits_of(const struct erg_sde_entry *entry, uint64
         (entry->mode & PAPI_SDE_RW) && (traits.is_created || entry->kind == ERG_SDE_VARIABLE);
     if (entry->kind == ERG_SDE_COUNTING_SET)
         traits.shape = ERG_SDE_MULTISET;
-    if (entry->kind == ERG_SDE_RECORDER) {
+    if (entry->kind == ERG_SDE_RECORDER)
         traits.shape = ERG_SDE_SERIES;
-        traits.is_typed = erg_sde_recorder_type(entry->recorder) != ERG_SDE_OPAQUE;
-    }
     if (entry->kind == ERG_SDE_RECORDER_QUANTILE) {
         int type = erg_sde_recorder_type(entry->parent->recorder);
 
         traits.shape = ERG_SDE_QUANTILE;
-        traits.is_typed = type != ERG_SDE_OPAQUE;
         traits.is_real = erg_sde_type_is_real(type);
     }
     return traits;
@@ -58,16 +55,19 @@ static struct erg_sde_traits traits_of(const struct erg_sde_entry *entry, uint64
 /* The visitor runs without the lock, so that it may open what it is shown. */
 static bool visit_event(const struct erg_sde_entry *entry, erg_sde_visitor *visit, void *context)
 {
+    static const char *const quantiles[] = {"Least", "First quartile", "Median", "Third quartile",
+                                            "Greatest"};
     char description[sizeof((struct erg_event){0}).description];
 
     erg_sde_lock_read();
     bool is_live = erg_sde_is_live(entry);
     struct erg_sde_traits traits = traits_of(entry, UINT64_MAX);
-    const char *text = entry->description;
 
-    if (entry->parent && (!text || !*text))
-        text = entry->parent->description;
-    erg_copy(description, sizeof description, text ? text : "");
+    erg_copy(description, sizeof description, entry->description ? entry->description : "");
+    if (entry->parent && !*description)
+        erg_format(description, sizeof description, "%s of the values in %s",
+                   entry->percent < 0 ? "Number" : quantiles[entry->percent / 25],
+                   entry->parent->name);
     erg_sde_unlock_read();
     return !is_live || visit(entry->name, description, &traits, context);
 }
@@ -101,15 +101,17 @@ static struct erg_sde_watch *open_watch(const char *name, unsigned flags)
         bool is_as_papi = flags & ERG_SDE_AS_PAPI;
         uint64_t now = erg_sde_next_moment();
 
-        *watch = (struct erg_sde_watch){entry, is_as_papi, now, now,
-                                        .view = {now, .follows_resets = is_as_papi}};
+        *watch =
+            (struct erg_sde_watch){entry, is_as_papi, flags & ERG_SDE_NO_QUANTILES,
+                                   now,   now,        .view = {now, .follows_resets = is_as_papi}};
         erg_sde_want(entry);
     }
     erg_sde_unlock_write();
     return watch;
 }
 
-static bool set_listener(struct erg_sde_watch *watch, erg_sde_listener *listener, void *context)
+static bool set_listener(struct erg_sde_watch *watch, bool to_elements, erg_sde_listener *listener,
+                         void *context)
 {
     struct erg_sde_ear *ear = watch->ear;
 
@@ -117,7 +119,7 @@ static bool set_listener(struct erg_sde_watch *watch, erg_sde_listener *listener
     if (ear)
         erg_sde_remove_listener(watch->entry, ear);
     if (listener && erg_sde_lock_write()) {
-        watch->ear = erg_sde_add_listener(watch->entry, listener, context);
+        watch->ear = erg_sde_add_listener(watch->entry, to_elements, listener, context);
         erg_sde_unlock_write();
     }
     return !listener || watch->ear;
@@ -125,7 +127,7 @@ static bool set_listener(struct erg_sde_watch *watch, erg_sde_listener *listener
 
 static void close_watch(struct erg_sde_watch *watch)
 {
-    set_listener(watch, NULL, NULL);
+    set_listener(watch, false, NULL, NULL);
     erg_pages_free(watch->bases, watch->base_room * sizeof *watch->bases);
     if (erg_sde_lock_write()) {
         watch->next_closed = closed;
@@ -207,11 +209,12 @@ static const char *read_number(struct erg_sde_watch *watch, struct erg_sde_value
 
 static const char *explain_absence(struct erg_sde_watch *watch)
 {
+    static const char never[] = "no library has registered it with the shared libsde";
+
     if (watch->entry->ended)
         return "it was unregistered before it was asked for";
     if (!erg_sde_last_birth())
-        return "no library has registered any event; one that has libsde.a linked in cannot be "
-               "seen, so link it to the shared libsde";
+        return never;
     if (watch->explained == erg_sde_last_birth())
         return watch->absence;
     struct erg_suggestion suggestion = {.typed = watch->entry->name};
@@ -220,8 +223,7 @@ static const char *explain_absence(struct erg_sde_watch *watch)
         if (erg_sde_entry_at(i)->born)
             erg_suggest_offer(&suggestion, erg_sde_entry_at(i)->name);
     }
-    erg_format(watch->absence, sizeof watch->absence, "no library has registered it%s",
-               erg_suggest_hint(&suggestion));
+    erg_format(watch->absence, sizeof watch->absence, "%s%s", never, erg_suggest_hint(&suggestion));
     watch->explained = erg_sde_last_birth();
     return watch->absence;
 }
@@ -233,7 +235,9 @@ static void read_watch(struct erg_sde_watch *watch, struct erg_sde_value *value)
 
     erg_sde_lock_read();
     *value = (struct erg_sde_value){.is_known = entry->handle || entry->ended > watch->opened};
-    if (value->is_known) {
+    if (watch->skips_quantiles && entry->kind == ERG_SDE_RECORDER_QUANTILE) {
+        *value = (struct erg_sde_value){.cause = "a quantile is too dear to find for each region"};
+    } else if (value->is_known) {
         uint64_t was_set = watch->is_as_papi ? ERG_ACQUIRE(entry->was_set) : 0;
         uint64_t restarted = ERG_MAX(entry->reshaped, was_set);
 

@@ -252,7 +252,9 @@ ERG_NOINLINE static int record_slowly(void *handle, size_t size, const void *ele
                             erg_sde_recorder_element_size(recorder), size);
     if (!store(entry, recorder, size, element))
         return erg_sde_fail(SDE_ENOMEM, "no memory to record in %s", entry->name);
-    if (type != ERG_SDE_OPAQUE && ERG_LOAD(entry->ears))
+    if (type == ERG_SDE_OPAQUE)
+        erg_sde_tell_listeners(entry, ERG_SDE_OTHER_ELEMENT, (union erg_number){0});
+    else
         erg_sde_tell_listeners(
             entry, erg_sde_type_is_real(type) ? ERG_SDE_REAL_ELEMENT : ERG_SDE_INTEGER_ELEMENT,
             erg_sde_number_in(element, type));

@@ -26,9 +26,7 @@ struct erg_sde_traits {
     bool is_real;
     bool is_level; /* otherwise a running total */
     bool is_writable;
-    bool is_created;  /* a listener hears of every increment */
-    bool is_typed;    /* a series or quantile of numbers */
-    bool is_callback; /* reading it runs the library's code */
+    bool is_created; /* a listener hears of every increment */
 };
 
 struct erg_sde_value {
@@ -41,16 +39,18 @@ struct erg_sde_value {
 
 enum {
     /* Leave the numbers of all but ERG_SDE_NUMBER at 0, and follow a library's resets. */
-    ERG_SDE_AS_PAPI = 1
+    ERG_SDE_AS_PAPI = 1,
+    ERG_SDE_NO_QUANTILES = 2 /* they read as if they had not been registered */
 };
 
 enum erg_sde_news {
     ERG_SDE_INCREMENT,
     ERG_SDE_INTEGER_ELEMENT,
-    ERG_SDE_REAL_ELEMENT
+    ERG_SDE_REAL_ELEMENT,
+    ERG_SDE_OTHER_ELEMENT /* of an unknown type, so without a number */
 };
 
-/* Runs on the library's thread. Elements of an unknown type are not heard. */
+/* Runs on the library's thread. While it hears of an element, callbacks are not read. */
 typedef void erg_sde_listener(void *context, enum erg_sde_news news, union erg_number number);
 
 /* name is LIBRARY::EVENT. Returns false to end the listing. */
@@ -75,9 +75,11 @@ struct erg_sde_reader {
     bool (*write)(struct erg_sde_watch *watch, union erg_number number);
 
     /*
+     * To the elements of a recorder, or else the increments of a created counter.
      * NULL ends the listening, and waits for calls on other threads. Returns false without memory.
      */
-    bool (*listen)(struct erg_sde_watch *watch, erg_sde_listener *listener, void *context);
+    bool (*listen)(struct erg_sde_watch *watch, bool to_elements, erg_sde_listener *listener,
+                   void *context);
 
     /*
      * What PAPI_read gives for all but ERG_SDE_NUMBER, from malloc; NULL for an empty set, or for

@@ -43,7 +43,7 @@ static bool describe(const char *name, const char *description, const struct erg
     static const char *const kinds[] = {
         [ERG_SDE_NUMBER] = "A library's own counter",
         [ERG_SDE_SERIES] = "A series that a library records",
-        [ERG_SDE_QUANTILE] = "A quantile of a series that a library records",
+        [ERG_SDE_QUANTILE] = "", /* libsde describes these itself */
         [ERG_SDE_MULTISET] = "A library's counting set",
     };
     struct erg_event *event = context;
@@ -64,13 +64,6 @@ static bool list_one(const char *name, const char *description, const struct erg
 
     /* A name that is too long to be asked for is left out. */
     return !describe(name, description, traits, &event) || listing->visit(&event, listing->context);
-}
-
-static ergon_status_t probe(struct erg_error *error)
-{
-    const struct erg_sde_reader *reader;
-
-    return erg_sde_find_reader(&reader, error);
 }
 
 static bool list(erg_event_visitor *visit, void *context)
@@ -112,8 +105,9 @@ static ergon_status_t add(struct erg_batch *batch, struct erg_counter *counter,
 
     if (status != ERGON_OK)
         return status;
-    watched->watch = watched->reader->open(own_name(&counter->event),
-                                           batch->options->is_papi ? ERG_SDE_AS_PAPI : 0);
+    watched->watch = watched->reader->open(
+        own_name(&counter->event), (batch->options->is_papi ? ERG_SDE_AS_PAPI : 0) |
+                                       (batch->options->is_for_regions ? ERG_SDE_NO_QUANTILES : 0));
     return watched->watch ? ERGON_OK : erg_fail(error, ERGON_NO_MEMORY, "out of memory");
 }
 
@@ -158,14 +152,31 @@ static void count_increment(void *context, enum erg_sde_news news, union erg_num
 {
     struct erg_counter *counter = context;
     struct watched *watched = counter->state;
-
-    if (news != ERG_SDE_INCREMENT)
-        return;
     uint64_t advance = advance_of(watched, increment.integer);
     uint64_t before = __atomic_fetch_add(&watched->highest, advance, __ATOMIC_RELAXED);
 
+    (void)news;
     if (advance >= counter->period - before % counter->period)
         erg_counter_overflowed(counter, NULL);
+}
+
+static void pass_element(void *context, enum erg_sde_news news, union erg_number element)
+{
+    const struct erg_counter *counter = context;
+    double value = news == ERG_SDE_REAL_ELEMENT ? element.real : (double)element.integer;
+
+    counter->batch->options->on_element(&counter->event,
+                                        news == ERG_SDE_OTHER_ELEMENT ? NULL : &value);
+}
+
+static bool start_listening(struct erg_counter *counter)
+{
+    const struct watched *watched = counter->state;
+
+    if (counter->period)
+        return watched->reader->listen(watched->watch, false, count_increment, counter);
+    return !counter->batch->options->on_element ||
+           watched->reader->listen(watched->watch, true, pass_element, counter);
 }
 
 static void stop(struct erg_batch *batch)
@@ -173,7 +184,7 @@ static void stop(struct erg_batch *batch)
     for (struct erg_counter *counter = batch->counters; counter; counter = counter->next) {
         const struct watched *watched = counter->state;
 
-        watched->reader->listen(watched->watch, NULL, NULL);
+        watched->reader->listen(watched->watch, false, NULL, NULL);
     }
 }
 
@@ -183,9 +194,7 @@ static ergon_status_t start(struct erg_batch *batch, struct erg_error *error)
         struct watched *watched = counter->state;
 
         watched->highest = watched->owed = 0;
-        if (!watched->reader->restart(watched->watch) ||
-            (counter->period &&
-             !watched->reader->listen(watched->watch, count_increment, counter))) {
+        if (!watched->reader->restart(watched->watch) || !start_listening(counter)) {
             stop(batch);
             return erg_fail(error, ERGON_NO_MEMORY, "out of memory");
         }
@@ -253,7 +262,6 @@ const struct erg_source erg_source_sde = {
     .description = "Counters that libraries publish through libsde",
     .counter_size = sizeof(struct watched),
     .closes_after_fork = true,
-    .probe = probe,
     .list = list,
     .find = find,
     .add = add,
