@@ -5,6 +5,8 @@
 
 static const char parents[] = "it was started before the fork, and counts the parent";
 
+_Static_assert(ERGON_OK == PAPI_OK, "direct reads return the engine's result");
+
 static int busy(void)
 {
     return erg_papi_fail(PAPI_ECLOST, "another thread or an interrupted call is reading the set");
@@ -105,10 +107,13 @@ static int check_readings(const struct erg_papi_set *set)
     return PAPI_OK;
 }
 
-/* Why a direct read failed. It has filled in the values that there are. */
-static ERG_NOINLINE int explain(int handle)
+int erg_papi_explain_failure(struct erg_set *engine)
 {
     struct erg_papi_set *set;
+    int handle = 0;
+
+    while (handle < ERG_PAPI_MOST_SETS && ERG_LOAD(erg_papi_direct[handle]) != engine)
+        handle++;
     int result = erg_papi_set_get(handle, &set);
 
     if (result != PAPI_OK)
@@ -151,7 +156,7 @@ int PAPI_read(int handle, long long *values)
 
     if (ERG_UNLIKELY(!engine))
         return read_indirectly(handle, values);
-    return ERG_LIKELY(erg_set_read_values(engine, values) == ERGON_OK) ? PAPI_OK : explain(handle);
+    return erg_set_read_values(engine, values);
 }
 
 int PAPI_read_ts(int handle, long long *values, long long *cycles)
@@ -209,7 +214,7 @@ int PAPI_accum(int handle, long long *values)
 
     if (ERG_UNLIKELY(!engine))
         return accumulate_indirectly(handle, values);
-    return ERG_LIKELY(erg_set_accumulate(engine, values) == ERGON_OK) ? PAPI_OK : explain(handle);
+    return erg_set_accumulate(engine, values);
 }
 
 int PAPI_reset(int handle)

@@ -51,17 +51,24 @@ PAPI_itimer_option_t erg_papi_timer(void)
     };
 }
 
+static unsigned domains_of(int domain)
+{
+    if (domain == PAPI_DOM_USER)
+        return 0; /* the engine's default, so that most sets are never configured again */
+    return (domain & PAPI_DOM_USER ? ERG_DOMAIN_USER : 0) |
+           (domain & PAPI_DOM_KERNEL ? ERG_DOMAIN_KERNEL : 0) |
+           (domain & PAPI_DOM_SUPERVISOR ? ERG_DOMAIN_HYPERVISOR : 0);
+}
+
 struct erg_set_options erg_papi_engine_options(const struct erg_papi_options *options)
 {
-    struct erg_set_options engine = {.inherit = options->inherit,
+    struct erg_set_options engine = {.domains = domains_of(options->domain),
+                                     .inherit = options->inherit,
                                      .multiplex = options->modes & PAPI_MULTIPLEXING,
-                                     .is_papi = true};
+                                     .is_papi = true,
+                                     .explain_failure = erg_papi_explain_failure};
     bool is_attached = options->modes & PAPI_ATTACHED;
 
-    if (options->domain != PAPI_DOM_USER)
-        engine.domains = (options->domain & PAPI_DOM_USER ? ERG_DOMAIN_USER : 0) |
-                         (options->domain & PAPI_DOM_KERNEL ? ERG_DOMAIN_KERNEL : 0) |
-                         (options->domain & PAPI_DOM_SUPERVISOR ? ERG_DOMAIN_HYPERVISOR : 0);
     if (options->modes & PAPI_CPU_ATTACHED) {
         engine.target = ERG_TARGET_CPU;
         engine.id = options->cpu;
@@ -78,6 +85,11 @@ struct erg_set_options erg_papi_engine_options(const struct erg_papi_options *op
         engine.target = ERG_TARGET_NODE;
     }
     return engine;
+}
+
+struct erg_set_options erg_papi_options_without_handle(void)
+{
+    return (struct erg_set_options){.domains = domains_of(erg_papi_defaults(0).domain)};
 }
 
 static bool are_equal(const struct erg_set_options *a, const struct erg_set_options *b)

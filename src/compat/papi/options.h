@@ -26,6 +26,8 @@ struct erg_papi_options erg_papi_defaults(int component);
 struct erg_papi_options erg_papi_with_defaults(const struct erg_papi_options *options,
                                                int component);
 struct erg_set_options erg_papi_engine_options(const struct erg_papi_options *options);
+/* For the sets behind rates and regions. */
+struct erg_set_options erg_papi_options_without_handle(void);
 
 /* Gives a stopped set these options, or fails and leaves it as it was. */
 int erg_papi_configure(struct erg_papi_set *set, const struct erg_papi_options *options);

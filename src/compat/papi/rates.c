@@ -47,8 +47,7 @@ static int begin(struct erg_papi_rate *rate, enum kind kind, int code)
         (result = erg_papi_check_enabled(PAPI_get_event_component(code))) != PAPI_OK)
         return result;
     erg_papi_rate_end(rate);
-    struct erg_set_options options =
-        erg_papi_engine_options(&(struct erg_papi_options){.domain = erg_papi_defaults(0).domain});
+    struct erg_set_options options = erg_papi_options_without_handle();
     *rate = (struct erg_papi_rate){erg_set_create(&options), kind, code, 0, 0};
     if (!rate->engine)
         return erg_papi_plain_failure(PAPI_ENOMEM);

@@ -11,10 +11,15 @@
 
 struct erg_set *erg_papi_direct[ERG_PAPI_MOST_SETS];
 
-static const struct erg_set_options defaults = {.is_papi = true};
-
 static struct erg_papi_set *sets[ERG_PAPI_MOST_SETS];
 static int handles_used; /* no handle from here on has ever been given out */
+
+static struct erg_set *create_engine(const struct erg_papi_options *options)
+{
+    struct erg_set_options engine_options = erg_papi_engine_options(options);
+
+    return erg_set_create(&engine_options);
+}
 
 static ergon_status_t copy_members(const struct erg_papi_set *set, struct erg_set *engine,
                                    struct erg_error *error)
@@ -34,8 +39,7 @@ static ergon_status_t copy_members(const struct erg_papi_set *set, struct erg_se
 /* Opens the same events again, for this process. */
 static int adopt(struct erg_papi_set *set)
 {
-    struct erg_set_options options = erg_papi_engine_options(&set->options);
-    struct erg_set *engine = erg_set_create(&options);
+    struct erg_set *engine = create_engine(&set->options);
     struct erg_error error;
 
     if (!engine)
@@ -130,8 +134,9 @@ int PAPI_create_eventset(int *handle)
     struct erg_papi_set *set = malloc(sizeof *set);
     if (!set)
         return erg_papi_plain_failure(PAPI_ENOMEM);
-    *set = (struct erg_papi_set){
-        .engine = erg_set_create(&defaults), .component = -1, .creator = erg_papi_tid()};
+    *set = (struct erg_papi_set){.engine = create_engine(&(struct erg_papi_options){0}),
+                                 .component = -1,
+                                 .creator = erg_papi_tid()};
     if (!set->engine || !take_handle(set)) {
         free_set(set);
         return erg_papi_fail(PAPI_ENOMEM, "or %d event sets exist already", ERG_PAPI_MOST_SETS);
@@ -204,7 +209,7 @@ int PAPI_cleanup_eventset(int handle)
 
     if (result != PAPI_OK)
         return result;
-    struct erg_set *empty = erg_set_create(&defaults);
+    struct erg_set *empty = create_engine(&(struct erg_papi_options){0});
     if (!empty)
         return erg_papi_plain_failure(PAPI_ENOMEM);
     erg_set_destroy(set->engine);

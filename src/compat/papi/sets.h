@@ -43,6 +43,9 @@ extern struct erg_set *erg_papi_direct[ERG_PAPI_MOST_SETS] __attribute__((visibi
 int erg_papi_set_get(int handle, struct erg_papi_set **set);
 int erg_papi_set_get_stopped(int handle, struct erg_papi_set **set);
 
+/* PAPI's code for a direct read that failed. The engine calls it, so PAPI_read needs no frame. */
+int erg_papi_explain_failure(struct erg_set *engine);
+
 /* The index of the event, or a failure. */
 int erg_papi_set_index(const struct erg_papi_set *set, int code);
 

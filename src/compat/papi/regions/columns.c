@@ -119,12 +119,11 @@ static bool consider_list(struct erg_set *trial, const char *list)
 
 static struct erg_set *create_set(bool keep_failed)
 {
-    struct erg_set_options options =
-        erg_papi_engine_options(&(struct erg_papi_options){.domain = erg_papi_defaults(0).domain});
+    struct erg_set_options options = erg_papi_options_without_handle();
 
     options.multiplex = erg_papi_columns.is_multiplexed;
     options.keep_failed = keep_failed;
-    options.is_papi = false; /* a recorder's address would mean nothing in the output */
+
     return erg_set_create(&options);
 }
 
