@@ -8,6 +8,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/own_reads.h"
 #include "base/text.h"
 
 ssize_t erg_read_file(const char *path, char *text, size_t size)
@@ -20,7 +21,7 @@ ssize_t erg_read_file(const char *path, char *text, size_t size)
     if (fd < 0)
         return -1;
     while (used < size - 1) {
-        count = read(fd, text + used, size - 1 - used);
+        count = erg_own_setup_read(read(fd, text + used, size - 1 - used));
         if (count > 0)
             used += count;
         else if (count == 0 || errno != EINTR)

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/own_reads.h"
 #include "base/text.h"
 
 /* Whether this line of /proc/self/maps covers address; its file then goes into path. */
@@ -32,7 +33,8 @@ static bool find_own_file(char *path)
 
     if (fd < 0)
         return false;
-    while (!found && (count = read(fd, text + kept, sizeof text - 1 - kept)) > 0) {
+    while (!found &&
+           (count = erg_own_setup_read(read(fd, text + kept, sizeof text - 1 - kept))) > 0) {
         char *line = text, *end;
 
         text[kept + count] = '\0';

@@ -1,5 +1,8 @@
 #include "collect/counting.h"
 
+#include <stdlib.h>
+
+#include "collect/own_io.h"
 #include "collect/tally.h"
 
 static const struct erg_selected *counted_outside, *counted_inside;
@@ -19,6 +22,7 @@ void erg_counting_request(struct erg_member *member, bool from_exec)
             erg_tally_open(counted_outside, (struct erg_set_options){.target = ERG_TARGET_PROCESS,
                                                                      .id = member->pid,
                                                                      .start_on_exec = from_exec});
+    erg_own_io_note(member);
 }
 
 static const struct erg_event_row *find_total(const struct erg_process *row, const char *name)
@@ -53,8 +57,10 @@ void erg_counting_report(struct erg_member *member, struct erg_process *row)
 {
     if (member->tally) {
         erg_tally_read(member->tally);
+        erg_own_io_note(member);
         /* A process that exits asks for a reading as its last act. */
         erg_tally_report(member->tally, erg_is(row->ending, ERG_END_EXITED), &row->rows);
+        erg_own_io_correct(member, row);
     } else {
         keep_earlier_counts(member->row, row);
     }
@@ -76,4 +82,6 @@ void erg_counting_close(struct erg_member *member)
 {
     erg_tally_close(member->tally);
     member->tally = NULL;
+    free(member->own_io);
+    member->own_io = NULL;
 }

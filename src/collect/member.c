@@ -10,6 +10,7 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "collect/counting.h"
+#include "collect/own_io.h"
 #include "collect/process_row.h"
 #include "segment/writer.h"
 
@@ -214,6 +215,10 @@ void erg_members_scan(struct erg_members *members)
 
 void erg_members_retire(struct erg_members *members)
 {
+    ERG_MEMBERS_EACH (link, members) {
+        if (!(*link)->is_alive && !(*link)->is_final)
+            erg_own_io_hand_up(members, *link);
+    }
     ERG_MEMBERS_EACH (link, members) {
         struct erg_member *member = *link;
 

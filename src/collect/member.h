@@ -19,10 +19,11 @@ struct erg_member {
     struct erg_array images; /* oldest first; closed once the process is final */
     bool is_alive;
     bool predates_collector;
-    bool is_final;           /* its row will not change */
-    struct erg_process *row; /* its place among the node's processes, or NULL */
-    struct erg_tally *tally; /* its events, or NULL */
-    uint64_t packages;       /* those that it may run on, a bit for each; 0 if unknown */
+    bool is_final;             /* its row will not change */
+    struct erg_process *row;   /* its place among the node's processes, or NULL */
+    struct erg_tally *tally;   /* its events, or NULL */
+    struct erg_own_io *own_io; /* NULL unless some of them are the io source's */
+    uint64_t packages;         /* those that it may run on, a bit for each; 0 if unknown */
 };
 
 struct erg_members {

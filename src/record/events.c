@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include "base/own_reads.h"
 #include "base/text.h"
 #include "counters/event_set.h"
 #include "counters/selection.h"
@@ -108,9 +109,20 @@ static struct erg_thread_events *open_events(bool only_in_process)
     return events;
 }
 
+void erg_events_publish_own_reads(void)
+{
+    if (!ERG_LOAD(erg_own_reads.are_wanted))
+        return;
+    ERG_STORE(erg_segment.header->own_read_calls, ERG_LOAD(erg_own_reads.calls));
+    ERG_STORE(erg_segment.header->own_read_bytes, ERG_LOAD(erg_own_reads.bytes));
+}
+
 static bool read_events(struct erg_thread_events *events)
 {
-    return events && events->set && erg_set_read(events->set, events->readings) == ERGON_OK;
+    bool read = events && events->set && erg_set_read(events->set, events->readings) == ERGON_OK;
+
+    erg_events_publish_own_reads();
+    return read;
 }
 
 static enum erg_count_state state_of(const struct erg_reading *reading)
@@ -314,5 +326,6 @@ void erg_events_forget(void)
         erg_events_release(erg_self);
     close_events(totals);
     totals = NULL;
+    erg_own_reads.calls = erg_own_reads.bytes = 0;
     pthread_mutex_init(&totals_lock, NULL);
 }

@@ -13,6 +13,9 @@ void erg_events_select(const char *list);
 /* Whether the collector has any of them to count. */
 bool erg_events_need_collector(void);
 
+/* Tells it how much of the process's reading has been ours. */
+void erg_events_publish_own_reads(void);
+
 /* For each new segment, and when its process exits. */
 void erg_events_start(void);
 void erg_events_finish(void);

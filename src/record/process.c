@@ -44,6 +44,7 @@ static ergon_status_t open_segment(bool is_root, struct erg_error *error)
     if (status != ERGON_OK)
         return status;
     erg_recording = true;
+    erg_events_publish_own_reads();
     if (erg_events_need_collector())
         erg_session_count(&session, header->pid, false);
     return ERGON_OK;
@@ -172,6 +173,7 @@ void erg_process_ending(enum erg_life life)
         erg_segment.header->usage.peak_kb = peak_kb;
     erg_binding_look(&erg_segment.header->binding, 0);
     ERG_STORE(erg_segment.header->ended, erg_ticks());
+    erg_events_publish_own_reads();
     /* Some sources cannot be read once the process is gone. */
     if (life == ERG_LIFE_EXITED && erg_events_need_collector())
         erg_session_count(&session, erg_segment.header->pid, false);

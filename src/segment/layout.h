@@ -277,6 +277,7 @@ struct erg_seg_header {
     uint32_t event_count;
     struct erg_seg_event *events;
     struct erg_seg_series *series;
+    uint64_t own_read_calls, own_read_bytes; /* of this image; see base/own_reads.h */
 
     /* The collector writes these, so that they outlive it. */
     struct erg_anchor seen_alive;

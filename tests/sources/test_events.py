@@ -70,7 +70,7 @@ def test_infiniband_words_saturation_and_names(node):
     assert {name.split(":::")[1]: event.unit for name, event in events.items()} == {
         "mlx5_0_1:tx:bytes": "bytes", "mlx5_0_1:port_xmit_data": "4-byte words",
         "mlx5_0_1:link_downed": "", "mlx5_0_1_ext:out_of_buffer": ""}
-    node.start(*events, "infiniband:::mlx5_0_1_ext:port_xmit_data")
+    node.start(*events, "mlx5_0_1_ext:port_xmit_data")
     node.write({"counters/port_xmit_data": 2**32 + 9, "hw_counters/out_of_buffer": 255}, PORT)
     assert node.values() == [80, 0, 20, 5, 20]
     node.write({"counters/link_downed": 255}, PORT)

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from nodes import without_privileges
-from support import ERGON, ergon, program, report, run
+from support import ERGON, SANITIZED, ergon, program, report, run
 
 ZONES = "sys/class/powercap"
 PACKAGE = f"{ZONES}/intel-rapl:0/energy_uj"
@@ -157,6 +157,32 @@ def test_a_killed_program_keeps_its_energy(node):
                    env={**os.environ, **node.env})
     result = report("result")
     assert not result["complete"] and result["nodes"][0]["energy_j"] == 7
+
+
+needs_io = pytest.mark.skipif(not os.path.exists("/proc/self/io"), reason="no I/O accounting")
+
+
+@needs_io
+def test_a_childs_io_is_not_its_parents_too():
+    write = "dd if=/dev/zero of=written bs=1000 status=none count="
+    script = f"{write}50; ({write}7; {write}3; true) | cat; printf 12345 > written"
+    ergon("run", "-o", "result", "-e", "io:::wchar", "--", "sh", "-c", script)
+    assert sorted(process["events"]["io:::wchar"] for process in report("result")["processes"]) == \
+        [0, 0, 5, 3000, 7000, 50000]
+
+
+@needs_io
+def test_reading_events_in_regions_is_not_the_programs_io():
+    totals = []
+    for regions in (1, 300):
+        ergon("run", "-o", "result", "--force", "-e", "io:::rchar,io:::syscr,page-faults", "--",
+              program("energy_user"), "-", *["work:0:0"] * regions)
+        [process] = report("result")["processes"]
+        assert process["regions"][0]["events"]["io:::rchar"] == 0
+        totals.append(process["events"])
+    # The loader reads the same each time, but a sanitizer reads the memory map.
+    assert totals[1]["io:::rchar"] == pytest.approx(totals[0]["io:::rchar"], abs=20000 * SANITIZED)
+    assert totals[1]["io:::syscr"] == pytest.approx(totals[0]["io:::syscr"], abs=100 * SANITIZED)
 
 
 def test_papis_components_and_names(node):

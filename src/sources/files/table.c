@@ -70,7 +70,7 @@ bool erg_table_lines(const char *path, erg_line_visitor *visit, void *context)
     ssize_t size;
     bool more = true;
 
-    while (more && fd >= 0 && (size = erg_own_read(read(fd, piece, sizeof piece))) > 0) {
+    while (more && fd >= 0 && (size = erg_own_setup_read(read(fd, piece, sizeof piece))) > 0) {
         for (ssize_t i = 0; more && i < size; i++) {
             if (piece[i] == '\n') {
                 line[used] = '\0';
