@@ -9,7 +9,7 @@
 enum {
     COUNTER_POLL_MS = 1000,
     POWER_POLL_MS = 100,
-    LONGEST_POWER_GAP_S = 10
+    POWER_GAP_S = 10 /* such gaps may make up a twentieth of the time */
 };
 
 /* An event that gives a domain. */
@@ -21,8 +21,9 @@ struct channel {
     double scale;
     bool is_open, is_lost; /* lost: its joules have a hole that later readings cannot fill */
     bool has_origin;
-    double last;      /* joules at the origin, or watts at the last reading */
-    uint64_t last_ns; /* of that reading */
+    double last;                    /* joules at the origin, or watts at the last reading */
+    uint64_t last_ns;               /* of that reading */
+    double seconds, unread_seconds; /* for which power was integrated, and the gaps among them */
     struct erg_error why;
 };
 
@@ -47,6 +48,7 @@ struct erg_energy_meter {
     unsigned poll_ms;
     bool has_total;
     struct erg_error absence; /* why no domains cover the node's CPUs */
+    struct erg_error denial;  /* of a better route than the open one, if its status is set */
 };
 
 enum reach {
@@ -173,6 +175,8 @@ static bool open_taps(struct erg_energy_meter *meter)
         } else if (node && reach_of(tap) <= reach_of(node)) {
             close_tap(tap);
         } else {
+            if (node && node->channels->why.status == ERGON_DENIED)
+                meter->denial = node->channels->why;
             close_tap(node);
             node = tap;
         }
@@ -269,14 +273,14 @@ static void lose(struct channel *channel, const char *cause)
 static void integrate(struct channel *channel, double watts, struct erg_energy_domain *domain)
 {
     uint64_t now_ns = erg_now_ns();
-    double seconds = 1e-9 * (double)(now_ns - channel->last_ns);
+    double seconds = channel->has_origin ? 1e-9 * (double)(now_ns - channel->last_ns) : 0;
 
     if (watts < 0 || watts > erg_energy_most_watts(ERG_ENERGY_NODE))
         lose(channel, "its power sensor gave an implausible reading");
-    else if (channel->has_origin && seconds > LONGEST_POWER_GAP_S)
-        lose(channel, "its power sensor went unread for too long to estimate the energy");
-    else if (channel->has_origin)
+    else
         domain->joules += 0.5 * (watts + channel->last) * seconds;
+    channel->seconds += seconds;
+    channel->unread_seconds += seconds > POWER_GAP_S ? seconds : 0;
     channel->last = watts;
     channel->last_ns = now_ns;
 }
@@ -303,6 +307,8 @@ static const char *take_sample(struct channel *channel, struct erg_energy_domain
         domain->joules = ERG_MAX(domain->joules, (value - channel->last) * channel->scale);
     }
     channel->has_origin = true;
+    if (20 * channel->unread_seconds > channel->seconds)
+        return "its power sensor went unread for too much of the time to estimate the energy";
     return channel->is_lost ? channel->why.text : NULL;
 }
 
@@ -374,7 +380,8 @@ ergon_status_t erg_energy_total(const struct erg_energy_meter *meter, double *jo
                         meter->count ? "only parts of this node are metered: " : "",
                         meter->absence.text);
     if (worst)
-        return erg_fail(error, ERGON_UNAVAILABLE, "%s: %s", worst->name, worst->cause);
+        return erg_fail(error, ERGON_UNAVAILABLE, "%s: %s%s%s", worst->name, worst->cause,
+                        meter->denial.status ? "; besides, " : "", meter->denial.text);
     *joules = 0;
     for (size_t i = 0; i < meter->count; i++) {
         if (meter->domains[i].counted) {

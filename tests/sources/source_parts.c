@@ -84,6 +84,18 @@ static void a_suspended_reader_cannot_vouch_for_wraps(void **state)
     assert_contains(tally.doubt, "wrapped unseen");
 }
 
+static void a_stall_is_judged_by_the_power_so_far(void **state)
+{
+    (void)state;
+    for (uint64_t watts = 100; watts <= 700; watts += 600) {
+        struct erg_tally tally = package_at(0);
+
+        erg_tally_take(&tally, 20 * watts * JOULE, 20 * SECOND);
+        erg_tally_take(&tally, 420 * watts * JOULE % RANGE, 420 * SECOND);
+        assert_int_equal(tally.quality, watts == 100 ? ERG_MEASURED : ERG_UNAVAILABLE);
+    }
+}
+
 static void numbers_are_read_as_printf_writes_them(void **state)
 {
     static const char *const bad[] = {"",
@@ -135,6 +147,7 @@ int main(void)
         cmocka_unit_test(a_jump_loses_the_total_until_it_begins_again),
         cmocka_unit_test(a_slow_sensor_may_catch_up),
         cmocka_unit_test(a_suspended_reader_cannot_vouch_for_wraps),
+        cmocka_unit_test(a_stall_is_judged_by_the_power_so_far),
         cmocka_unit_test(numbers_are_read_as_printf_writes_them),
         cmocka_unit_test(a_label_matches_only_its_own_row),
     };

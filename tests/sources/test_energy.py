@@ -169,6 +169,9 @@ def test_root_only_files_give_the_remedy_or_the_next_route(node):
     for source in ("rapl", "powercap", "energy"):
         with pytest.raises(Refused, match="sudo chmod a.r"):
             node.do(f"probe {source}")
+    power_meter(node, 0, "Some vendor", 0)
+    node.open_meter()
+    assert "above 0 W" in node.why_no_total() and "sudo chmod a+r" in node.why_no_total()
     intel(node, 0x8f, "msr_safe")
     node.open_meter()
     assert node.poll()["package-1"].source == "msr"

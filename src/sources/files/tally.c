@@ -21,11 +21,19 @@ static bool is_plausible(const struct erg_tally *tally, uint64_t step, uint64_t 
     return (double)step <= tally->most_rate * time;
 }
 
+/*
+ * Judged by a rate that is high for this counter, not by the highest of any: a reader that a slow
+ * file system holds up for minutes should not lose a week's total.
+ */
 static bool may_have_missed_a_wrap(const struct erg_tally *tally, uint64_t now_ns)
 {
     double pause = seconds(now_ns - tally->read_ns);
 
-    return pause > SHORT_PAUSE_S && tally->range && pause * tally->most_rate > (double)tally->range;
+    if (pause <= SHORT_PAUSE_S || !tally->range)
+        return false;
+    double mean = (double)tally->total / (seconds(tally->read_ns - tally->begun_ns) + LAG_S);
+    double high = ERG_MIN(ERG_MAX(2 * mean, tally->most_rate / 3), tally->most_rate);
+    return pause * high > (double)tally->range;
 }
 
 static const char *advance(struct erg_tally *tally, uint64_t reading, uint64_t now_ns)
@@ -66,6 +74,8 @@ void erg_tally_take(struct erg_tally *tally, uint64_t reading, uint64_t now_ns)
     tally->quality = tally->is_lost ? ERG_UNAVAILABLE : ERG_MEASURED;
     if (!tally->has_begun || reading != tally->last)
         tally->changed_ns = now_ns;
+    if (!tally->has_begun)
+        tally->begun_ns = now_ns;
     tally->has_begun = true;
     tally->last = reading;
     tally->read_ns = now_ns;

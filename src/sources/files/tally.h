@@ -20,7 +20,7 @@ struct erg_tally {
 
     bool has_begun;
     uint64_t last, total;
-    uint64_t read_ns, changed_ns;
+    uint64_t begun_ns, read_ns, changed_ns;
     enum erg_quality quality;
     const char *doubt; /* unless measured: it completes "the counter ..." */
     bool is_lost;      /* so it stays unavailable until the tally begins again */
