@@ -1,0 +1,17 @@
+/* A stand-in for MPI, such as serial builds of LAMMPS and MUMPS bring. Its handles are its own. */
+int MPI_Init(int *argc, char ***argv)
+{
+    (void)argc, (void)argv;
+    return 0;
+}
+
+int MPI_Allreduce(const int *from, int *to, int count, int type, int op, int comm)
+{
+    *to = *from + count + type + op + comm;
+    return 0;
+}
+
+int MPI_Finalize(void)
+{
+    return 0;
+}
