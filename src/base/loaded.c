@@ -65,3 +65,16 @@ void *erg_loaded_open_defining(const struct erg_loaded *object, const char *name
     dlerror();
     return NULL;
 }
+
+bool erg_loaded_find(const char *name, void **handle)
+{
+    struct erg_loaded object;
+
+    *handle = RTLD_DEFAULT;
+    if (erg_loaded_symbol(RTLD_DEFAULT, name))
+        return true;
+    for (unsigned i = 0; erg_loaded_by_number(i, &object); i++)
+        if ((*handle = erg_loaded_open_defining(&object, name)))
+            return true;
+    return false;
+}

@@ -31,4 +31,10 @@ void *erg_loaded_symbol(void *handle, const char *name);
 /* A handle of an object other than the program, if it or a dependency defines name; else NULL. */
 void *erg_loaded_open_defining(const struct erg_loaded *object, const char *name);
 
+/*
+ * Whether name is defined anywhere, in local scope too. *handle is then one to look it up in:
+ * RTLD_DEFAULT, or a handle that is never closed.
+ */
+bool erg_loaded_find(const char *name, void **handle);
+
 #endif

@@ -34,6 +34,7 @@
     X(micras) \
     MICACCESS(X) \
     EMON(X) \
+    X(mpi_t) \
     /* the end */
 /* clang-format on */
 

@@ -7,6 +7,7 @@
 #include "intercept/mpi/module/completion.h"
 #include "intercept/mpi/module/ranks.h"
 #include "record/process.h"
+#include "sources/mpi_t/mpi_t.h"
 
 struct erg_mpi_library erg_mpi = {.is_threaded = true};
 uint64_t erg_mpi_type_sizes[1 << ERG_MPI_TYPE_BITS];
@@ -91,6 +92,7 @@ static bool join_world(void)
         erg_mpi.has_ranks = true;
     }
     ERG_PUBLISH(has_world, true);
+    erg_mpi_t_started();
     return true;
 }
 

@@ -1,34 +1,18 @@
 /* Telling which MPI a library is, and loading the module that was built for it. */
 #include <limits.h>
-#include <string.h>
 
 #include "base/install.h"
-#include "base/loaded.h"
+#include "base/mpi_abi.h"
 #include "base/text.h"
 #include "intercept/mpi/preload/route.h"
 #include "record/process.h"
 
-/*
- * An ABI is known by a symbol that its mpi.h refers to. The version string would not do: a library
- * that translates between ABIs passes on that of the MPI behind it.
- */
 static const struct abi {
-    const char *title, *mark, *module;
+    const char *title, *module;
 } abis[] = {
-    {"Open MPI", "ompi_mpi_comm_world", "lib/ergon/mpi-openmpi.so"},
-    {"MPICH", "MPIR_Dup_fn", "lib/ergon/mpi-mpich.so"},
+    [ERG_MPI_OPEN_MPI] = {"Open MPI", "lib/ergon/mpi-openmpi.so"},
+    [ERG_MPI_MPICH] = {"MPICH", "lib/ergon/mpi-mpich.so"},
 };
-
-static const struct abi *abi_of(void *library, const struct erg_loaded *object)
-{
-    /* Both projects also build the standard ABI from the same sources, under this name. */
-    if (strstr(object->path, "libmpi_abi"))
-        return NULL;
-    for (size_t i = 0; i < ERG_COUNT(abis); i++)
-        if (erg_loaded_holds(object, erg_loaded_symbol(library, abis[i].mark)))
-            return &abis[i];
-    return NULL;
-}
 
 /* A variable that the program itself refers to has been copied into it, and that copy counts. */
 static void *look_up(void *library, const char *name)
@@ -65,13 +49,13 @@ const struct erg_mpi_module *erg_mpi_module_for(void *library)
     static void *measured;
     void *identity = erg_loaded_symbol(library, "PMPI_Comm_rank"), *first = NULL;
     struct erg_loaded object = {.path = "the program's MPI library"};
-    const struct abi *abi = NULL;
+    enum erg_mpi_abi abi = ERG_MPI_UNKNOWN;
 
     if (erg_loaded_by_address(identity, &object))
-        abi = abi_of(library, &object);
+        abi = erg_mpi_abi_of(library, &object);
     else
         erg_loaded_by_address(erg_loaded_symbol(library, "MPI_Init"), &object);
-    if (!abi) {
+    if (abi == ERG_MPI_UNKNOWN) {
         erg_note(ERG_NOTE_UNAVAILABLE, "MPI", "%s has neither Open MPI's nor MPICH's ABI",
                  object.path);
         return NULL;
@@ -83,5 +67,5 @@ const struct erg_mpi_module *erg_mpi_module_for(void *library)
                  object.path);
         return NULL;
     }
-    return load(abi, library);
+    return load(&abis[abi], library);
 }
