@@ -148,7 +148,7 @@ static void show(const char *what, int result)
 /* NOLINTBEGIN(*MPI-Checker): mistakes are what these two are for */
 static void errors(void)
 {
-    MPI_Status *ignored = MPI_STATUSES_IGNORE;
+    MPI_Status *volatile ignored = MPI_STATUSES_IGNORE;
     MPI_Request requests[2];
 
     MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_RETURN);

@@ -25,7 +25,7 @@
 static void send_modes(void)
 {
     static char room[8192];
-    MPI_Status *ignored = MPI_STATUSES_IGNORE;
+    MPI_Status *volatile ignored = MPI_STATUSES_IGNORE;
     MPI_Request pair[2];
     void *detached;
     int size;

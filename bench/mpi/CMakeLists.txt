@@ -1,0 +1,6 @@
+foreach(abi IN LISTS ERGON_MPI_ABIS)
+  if(TARGET MPI::${abi}_C)
+    add_executable(mpi_cost_${abi} calls.c)
+    target_link_libraries(mpi_cost_${abi} PRIVATE ergon_engine MPI::${abi}_C)
+  endif()
+endforeach()
