@@ -189,7 +189,6 @@ static bool describe(int index, struct erg_event *event, bool *is_last)
         catch_up();
     *is_last = (phase != RUNNING && phase != LISTING) || index >= erg_pvars_count();
     bool exists = !*is_last && erg_pvar_describe(index, &pvar, event);
-    event->is_pending = phase == LISTING;
     if (exists)
         erg_copy(event->path, sizeof event->path, event->name);
     pthread_mutex_unlock(&lock);
@@ -241,7 +240,7 @@ static ergon_status_t find(const char *name, struct erg_event *event, struct erg
     if (!enter())
         return refuse(error);
     catch_up();
-    if (phase == RUNNING && (status = look_up(name, &found)) == ERGON_OK)
+    if ((phase == RUNNING || phase == LISTING) && (status = look_up(name, &found)) == ERGON_OK)
         adopt_description(event, &found.event);
     pthread_mutex_unlock(&lock);
     return status;
@@ -251,6 +250,8 @@ static ergon_status_t add(struct erg_batch *batch, struct erg_counter *counter,
                           struct erg_error *error)
 {
     (void)batch;
+    if (phase == LISTING)
+        return erg_fail(error, ERGON_UNAVAILABLE, "only a running MPI program can open it");
     if (!enter())
         return refuse(error);
     struct variable *variable = variable_named(counter->event.path);

@@ -60,7 +60,7 @@ const char *erg_mpi_bind(erg_mpi_lookup *lookup, void *library)
 /* The first line, with single spaces: MPICH goes on for a page. */
 static void note_version(void)
 {
-    char text[ERG_MAX(MPI_MAX_LIBRARY_VERSION_STRING, 8192)] = "", *to = text;
+    char text[MPI_MAX_LIBRARY_VERSION_STRING] = "", *to = text;
     int length;
 
     erg_mpi.Get_library_version(text, &length);
