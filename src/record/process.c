@@ -13,6 +13,7 @@
 #include "record/space.h"
 #include "record/tree.h"
 #include "segment/context.h"
+#include "record/unseen_mpi.h"
 #include "session/session.h"
 
 bool erg_recording;
@@ -121,6 +122,7 @@ static void start_recording(void)
     if (status != ERGON_OK)
         return;
     erg_events_start();
+    erg_note_unseen_mpi();
     at_quick_exit(end_quickly);
     add_setup_time(started);
 }
@@ -153,6 +155,8 @@ __attribute__((destructor)) static void finish(void)
     if (erg_self && !erg_self->slot->call)
         erg_tree_close_all(erg_self, "the program exited");
     erg_events_finish();
+    if (erg_segment.header->is_root)
+        erg_note_unseen_mpi();
     erg_process_ending(ERG_LIFE_EXITED);
     if (erg_segment.header->is_root && erg_session_leave(&session, &was_last, &error) != ERGON_OK)
         erg_say("%s", error.text);
