@@ -120,7 +120,8 @@ def test_fork_with_a_receive_in_flight(mpi):
 
 
 def test_spawned_processes_are_no_ranks(open_mpi):
-    parent, = behave(open_mpi, 1, "spawns")
+    parent, = behave(open_mpi, 1, "spawns", env={
+        "OMPI_MCA_btl": "self,tcp", "OMPI_MCA_btl_tcp_if_include": "lo"})
     assert counts(parent)["MPI_Comm_spawn"] == (1, 0, 0)
     assert counts(parent)["MPI_Sendrecv"] == (1, 10, 10) and peers(parent) == {}
     assert "part of the MPI matrix" in reasons(open_mpi.result)
@@ -128,7 +129,7 @@ def test_spawned_processes_are_no_ranks(open_mpi):
 
 @pytest.mark.parametrize("case, ranks, cause, call", [
     ("aborts", 2, "MPI_Abort", "MPI_Abort"), ("aborts_in_handler", 1, "MPI_Abort", "MPI_Send"),
-    ("dies", 2, "SIGKILL", None), ("forgets_finalize", 1, "MPI_Finalize", None)])
+    ("dies", 2, "signal 9", None), ("forgets_finalize", 1, "MPI_Finalize", None)])
 def test_bad_endings_are_incomplete_and_hang_nobody(mpi, case, ranks, cause, call):
     processes = behave(mpi, ranks, case, status=None)
     assert len(processes) == ranks and not mpi.result["complete"]

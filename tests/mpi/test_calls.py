@@ -33,13 +33,14 @@ def check(mpi, group, *arguments, **options):
         assert len(expected) > 10
         assert {region["path"][0]: counts(region) for region in process["regions"]} == expected
     assert mpi.result["complete"]
-    assert not [name for name in reasons(mpi.result) if "MPI" in name]
+    assert [name for name in reasons(mpi.result) if "MPI" in name] == \
+        ["MPI bytes received by MPI_Isendrecv"] * (group == "version_4")
 
 
 @pytest.mark.parametrize("group", RANKS)
 def test_calls_and_bytes(mpi, group):
     if group == "version_4" and mpi.abi == "openmpi":
-        pytest.skip("Open MPI's header is not that of MPI 4")
+        pytest.skip("these checks are written for MPICH 4")
     check(mpi, group)
 
 

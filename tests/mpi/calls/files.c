@@ -1,4 +1,6 @@
 /* Two ranks. MPI-IO communicates inside its calls, and none of that may be counted. */
+#include <stdlib.h>
+
 #include "check.h"
 
 static MPI_File file;
@@ -6,25 +8,29 @@ static MPI_Request request;
 
 #define AND_WAIT(call) ((call), CALLS(Wait, &request, MPI_STATUS_IGNORE))
 
+/* The ROMIO inside Open MPI 4.1 lacks the non-blocking collective accesses, and crashes. */
+#define UNLESS_ROMIO(call) (getenv("OMPI_MCA_io") ? (void)0 : AND_WAIT(call))
+
 /* w and r are the bytes that one int writes and reads. */
-#define ACCESSES(verb, data, w, r, status)                                                         \
-    MOVES(1 * (w), 1 * (r), File_##verb, file, data, 1, MPI_INT, status);                          \
-    MOVES(2 * (w), 2 * (r), File_##verb##_all, file, data, 2, MPI_INT, status);                    \
-    MOVES(3 * (w), 3 * (r), File_##verb##_at, file, 8, data, 3, MPI_INT, status);                  \
-    MOVES(4 * (w), 4 * (r), File_##verb##_at_all, file, 8, data, 4, MPI_INT, status);              \
-    MOVES(5 * (w), 5 * (r), File_##verb##_shared, file, data, 5, MPI_INT, status);                 \
-    MOVES(6 * (w), 6 * (r), File_##verb##_ordered, file, data, 6, MPI_INT, status);                \
-    AND_WAIT(MOVES(7 * (w), 7 * (r), File_i##verb, file, data, 7, MPI_INT, &request));             \
-    AND_WAIT(MOVES(8 * (w), 8 * (r), File_i##verb##_all, file, data, 8, MPI_INT, &request));       \
-    AND_WAIT(MOVES(9 * (w), 9 * (r), File_i##verb##_at, file, 8, data, 9, MPI_INT, &request));     \
-    AND_WAIT(MOVES(2 * (w), 2 * (r), File_i##verb##_at_all, file, 8, data, 2, MPI_INT, &request)); \
-    AND_WAIT(MOVES(3 * (w), 3 * (r), File_i##verb##_shared, file, data, 3, MPI_INT, &request));    \
-    MOVES(4 * (w), 4 * (r), File_##verb##_all_begin, file, data, 4, MPI_INT);                      \
-    CALLS(File_##verb##_all_end, file, data, status);                                              \
-    MOVES(5 * (w), 5 * (r), File_##verb##_at_all_begin, file, 8, data, 5, MPI_INT);                \
-    CALLS(File_##verb##_at_all_end, file, data, status);                                           \
-    MOVES(6 * (w), 6 * (r), File_##verb##_ordered_begin, file, data, 6, MPI_INT);                  \
-    CALLS(File_##verb##_ordered_end, file, data, status);                                          \
+#define ACCESSES(verb, data, w, r, status)                                                       \
+    MOVES(1 * (w), 1 * (r), File_##verb, file, data, 1, MPI_INT, status);                        \
+    MOVES(2 * (w), 2 * (r), File_##verb##_all, file, data, 2, MPI_INT, status);                  \
+    MOVES(3 * (w), 3 * (r), File_##verb##_at, file, 8, data, 3, MPI_INT, status);                \
+    MOVES(4 * (w), 4 * (r), File_##verb##_at_all, file, 8, data, 4, MPI_INT, status);            \
+    MOVES(5 * (w), 5 * (r), File_##verb##_shared, file, data, 5, MPI_INT, status);               \
+    MOVES(6 * (w), 6 * (r), File_##verb##_ordered, file, data, 6, MPI_INT, status);              \
+    AND_WAIT(MOVES(7 * (w), 7 * (r), File_i##verb, file, data, 7, MPI_INT, &request));           \
+    UNLESS_ROMIO(MOVES(8 * (w), 8 * (r), File_i##verb##_all, file, data, 8, MPI_INT, &request)); \
+    AND_WAIT(MOVES(9 * (w), 9 * (r), File_i##verb##_at, file, 8, data, 9, MPI_INT, &request));   \
+    UNLESS_ROMIO(                                                                                \
+        MOVES(2 * (w), 2 * (r), File_i##verb##_at_all, file, 8, data, 2, MPI_INT, &request));    \
+    AND_WAIT(MOVES(3 * (w), 3 * (r), File_i##verb##_shared, file, data, 3, MPI_INT, &request));  \
+    MOVES(4 * (w), 4 * (r), File_##verb##_all_begin, file, data, 4, MPI_INT);                    \
+    CALLS(File_##verb##_all_end, file, data, status);                                            \
+    MOVES(5 * (w), 5 * (r), File_##verb##_at_all_begin, file, 8, data, 5, MPI_INT);              \
+    CALLS(File_##verb##_at_all_end, file, data, status);                                         \
+    MOVES(6 * (w), 6 * (r), File_##verb##_ordered_begin, file, data, 6, MPI_INT);                \
+    CALLS(File_##verb##_ordered_end, file, data, status);                                        \
     CALLS(File_##verb##_at, file, 0, data, 0, MPI_INT, status)
 
 static void queries(void)

@@ -154,6 +154,18 @@ void erg_mpi_await_message(uint64_t key, struct erg_seg_activity *activity,
     add(key, (struct entry){.operation = RECEIVE, .activity = activity, .kind = kind});
 }
 
+void erg_mpi_expect_reply(struct erg_mpi_call *call, MPI_Request request, int source)
+{
+#ifdef OPEN_MPI
+    erg_mpi_expect_message(call, request, source != MPI_PROC_NULL);
+#else
+    erg_mpi_expect_message(call, request, false);
+    if (source != MPI_PROC_NULL)
+        erg_note(ERG_NOTE_UNAVAILABLE, "MPI bytes received by MPI_Isendrecv",
+                 "MPICH does not put their number into the status");
+#endif
+}
+
 void erg_mpi_expect_access(struct erg_mpi_call *call, uint64_t key, enum erg_mpi_way way,
                            MPI_Count count, MPI_Datatype type)
 {

@@ -44,6 +44,9 @@ ERG_INLINE void erg_mpi_expect_message(struct erg_mpi_call *call, MPI_Request re
         erg_mpi_untracked(request);
 }
 
+/* The receiving half of MPI_Isendrecv. */
+void erg_mpi_expect_reply(struct erg_mpi_call *call, MPI_Request request, int source);
+
 void erg_mpi_expect_access(struct erg_mpi_call *call, uint64_t key, enum erg_mpi_way way,
                            MPI_Count count, MPI_Datatype type);
 void erg_mpi_split_access_ended(MPI_File file, const MPI_Status *status);

@@ -60,56 +60,60 @@ static void *open_definer(const struct erg_loaded *object, const char *name)
     return library;
 }
 
-static struct scope *add_local_scope(const void *caller, const char *name)
+static erg_mpi_code *find_global(unsigned symbol)
 {
-    struct erg_loaded callers = {.path = "", .start = (uintptr_t)caller}, other;
-    struct scope *scope;
+    erg_mpi_code *next = ERG_ACQUIRE(global.routes[symbol].next);
+    struct erg_loaded definer;
 
-    callers.end = callers.start + 1;
-    void *library = erg_loaded_by_address(caller, &other) ? open_definer(&other, name) : NULL;
-    if (library)
-        callers = other;
-    /* After a tail call, or through a foreign-function interface, the caller is not the user. */
-    for (unsigned i = 0; !library && erg_loaded_by_number(i, &other); i++)
-        library = open_definer(&other, name);
-    if (!library || !(scope = erg_pages_alloc(sizeof *scope + sizeof erg_mpi_routes)))
+    if (next || !(next = erg_loaded_symbol(RTLD_NEXT, symbol_name(symbol))))
+        return next;
+    if (erg_loaded_by_address(next, &definer))
+        erg_loaded_open_defining(&definer, symbol_name(symbol)); /* so that it is never unloaded */
+    ERG_PUBLISH(global.routes[symbol].next, next);
+    return next;
+}
+
+/* Binds every symbol now, as RTLD_NOW does: Open MPI later makes itself global. */
+static struct scope *add_scope(const struct erg_loaded *callers, void *library)
+{
+    struct scope *scope = erg_pages_alloc(sizeof *scope + sizeof erg_mpi_routes);
+
+    if (!scope)
         return NULL;
-    *scope = (struct scope){ERG_LOAD(local_scopes), callers, library, (void *)(scope + 1), NULL, 0};
+    *scope = (struct scope){.older = ERG_LOAD(local_scopes),
+                            .callers = *callers,
+                            .library = library,
+                            .routes = (struct erg_mpi_route *)(scope + 1)};
+    for (unsigned symbol = 0; symbol < ERG_MPI_SYMBOLS; symbol++)
+        scope->routes[symbol].next =
+            find_global(symbol) ?: erg_loaded_symbol(library, symbol_name(symbol));
     while (!__atomic_compare_exchange_n(&local_scopes, &scope->older, scope, true, __ATOMIC_RELEASE,
                                         __ATOMIC_RELAXED))
         ;
     return scope;
 }
 
-static bool find_next(struct scope *scope, unsigned symbol)
+static struct scope *add_scope_of(const void *caller, const char *name)
 {
-    const char *name = symbol_name(symbol);
-    void *next = erg_loaded_symbol(scope->library, name);
-    struct erg_loaded definer;
+    struct erg_loaded object,
+        call_site = {.start = (uintptr_t)caller, .end = (uintptr_t)caller + 1};
+    void *library = erg_loaded_by_address(caller, &object) ? open_definer(&object, name) : NULL;
 
-    if (!next)
-        return false;
-    if (erg_loaded_by_address(next, &definer))
-        erg_loaded_open_defining(&definer, name); /* so that it is never unloaded */
-    ERG_PUBLISH(scope->routes[symbol].next, (erg_mpi_code *)next);
-    return true;
+    if (library)
+        return add_scope(&object, library);
+    /* After a tail call, or through a foreign-function interface, the caller is not the user. */
+    for (unsigned i = 0; !library && erg_loaded_by_number(i, &object); i++)
+        library = open_definer(&object, name);
+    return library ? add_scope(&call_site, library) : NULL;
 }
 
 /* The caller's scope, in which the symbol's next definition is then known; or NULL. */
 static struct scope *find_scope(unsigned symbol, const void *caller)
 {
-    struct scope *scope = ERG_ACQUIRE(local_scopes);
-
-    while (scope && !erg_loaded_holds(&scope->callers, caller))
-        scope = scope->older;
-    if (scope && ERG_ACQUIRE(scope->routes[symbol].next))
-        return scope;
-    if (ERG_ACQUIRE(global.routes[symbol].next) || find_next(&global, symbol))
-        return &global;
-    if (scope && find_next(scope, symbol))
-        return scope;
-    scope = add_local_scope(caller, symbol_name(symbol));
-    return scope && find_next(scope, symbol) ? scope : NULL;
+    for (struct scope *scope = ERG_ACQUIRE(local_scopes); scope; scope = scope->older)
+        if (erg_loaded_holds(&scope->callers, caller) && scope->routes[symbol].next)
+            return scope;
+    return find_global(symbol) ? &global : add_scope_of(caller, symbol_name(symbol));
 }
 
 static const struct erg_mpi_module *module_of(struct scope *scope)
@@ -122,19 +126,25 @@ static const struct erg_mpi_module *module_of(struct scope *scope)
     return ERG_LOAD(scope->module);
 }
 
+static bool holds_for_every_caller(unsigned symbol)
+{
+    for (struct scope *scope = ERG_ACQUIRE(local_scopes); scope; scope = scope->older)
+        if (scope->routes[symbol].next && scope->routes[symbol].next != global.routes[symbol].next)
+            return false;
+    return true;
+}
+
 static erg_mpi_code *choose_target(struct scope *scope, unsigned symbol)
 {
     struct erg_mpi_route *route = &scope->routes[symbol];
-    erg_mpi_code *target = scope == &global ? NULL : ERG_ACQUIRE(route->target);
-
-    if (target)
-        return target;
     const struct erg_mpi_module *module = module_of(scope);
+
     /* A library's constructor can get here before the recorder's has run: ask again next time. */
     if (module && !(erg_recording && (erg_mpi_needs_no_start(symbol / 2) || module->is_started())))
         return route->next;
-    target = module ? module->wrappers[symbol / 2] : route->next;
-    ERG_PUBLISH(route->target, target);
+    erg_mpi_code *target = module ? module->wrappers[symbol / 2] : route->next;
+    if (scope == &global && holds_for_every_caller(symbol))
+        ERG_PUBLISH(route->target, target);
     return target;
 }
 
