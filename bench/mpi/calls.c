@@ -135,6 +135,7 @@ int main(int argc, char **argv)
 {
     if (argc < 2 || !find_direct())
         return 2;
+    erg_clock_is_counter = erg_clock_counter_is_trusted();
     MPI_Init(&argc, &argv);
     if (strcmp(argv[1], "--count") == 0) {
         for (size_t i = 0; i < 2 * ERG_COUNT(rows); i++) {

@@ -79,14 +79,16 @@ ERG_INLINE void erg_call_end(struct erg_call *call, uint64_t bytes_out, uint64_t
     ERG_PUBLISH(activity->calls, calls + 1);
 }
 
-/* Credits bytes to the call that posted a request, from whichever thread completes it. */
-ERG_INLINE void erg_activity_add_late(struct erg_seg_activity *activity, uint64_t bytes_out,
-                                      uint64_t bytes_in)
+/*
+ * Adds to late_out or late_in of the call that posted a request, from whichever thread completes
+ * it. may_race says that another thread may be doing the same.
+ */
+ERG_INLINE void erg_activity_add_late(uint64_t *late, uint64_t bytes, bool may_race)
 {
-    if (bytes_out)
-        __atomic_fetch_add(&activity->late_out, bytes_out, __ATOMIC_RELAXED);
-    if (bytes_in)
-        __atomic_fetch_add(&activity->late_in, bytes_in, __ATOMIC_RELAXED);
+    if (may_race)
+        __atomic_fetch_add(late, bytes, __ATOMIC_RELAXED);
+    else
+        ERG_STORE(*late, *late + bytes);
 }
 
 /* The calling thread's histogram for this kind, or NULL if there is no room. */
@@ -105,9 +107,14 @@ ERG_INLINE void erg_sizes_add(struct erg_seg_sizes *sizes, uint64_t bytes)
 ERG_INLINE void erg_count_size(struct erg_call *call, const struct erg_activity_kind *kind,
                                uint64_t bytes)
 {
-    if (ERG_UNLIKELY(!call->activity->sizes))
-        call->activity->sizes = erg_sizes_find(call->thread, kind);
-    erg_sizes_add(call->activity->sizes, bytes);
+    struct erg_seg_sizes *sizes = call->activity->sizes;
+
+    if (ERG_UNLIKELY(!sizes)) {
+        sizes = erg_sizes_find(call->thread, kind);
+        if (call->activity != &call->thread->slot->other_calls) /* which many kinds share */
+            call->activity->sizes = sizes;
+    }
+    erg_sizes_add(sizes, bytes);
 }
 
 struct erg_seg_peers *erg_peers_find(struct erg_thread *thread, uint64_t first_rank);

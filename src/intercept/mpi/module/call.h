@@ -37,7 +37,7 @@ bool erg_mpi_was_abandoned(void *const *frame);
 ERG_INLINE bool erg_mpi_begin_inline(struct erg_mpi_call *call,
                                      const struct erg_activity_kind *kind, void *const *frame)
 {
-    if (ERG_UNLIKELY(erg_self && erg_self->slot->call) && !erg_mpi_was_abandoned(frame))
+    if (ERG_LIKELY(erg_self) && ERG_UNLIKELY(erg_self->slot->call) && !erg_mpi_was_abandoned(frame))
         return false;
     erg_mpi_thread.frame = frame;
     erg_mpi_thread.frame_mark = erg_mpi_frame_mark(frame);

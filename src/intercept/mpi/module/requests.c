@@ -274,26 +274,23 @@ ERG_INLINE void credit(const struct entry *entry, const MPI_Status *status)
         bytes = ERG_MIN(bytes, entry->bytes.in);
     else if (erg_mpi_status_is_cancelled(status) || status->MPI_SOURCE < 0)
         return;
-    if (erg_mpi.is_threaded)
-        __atomic_fetch_add(sum, bytes, __ATOMIC_RELAXED);
-    else
-        ERG_STORE(*sum, *sum + bytes);
+    erg_activity_add_late(sum, bytes, erg_mpi.is_threaded);
     count_late_size(entry->kind, bytes);
 }
 
 void erg_mpi_complete(uint64_t key, uint64_t date, const MPI_Status *status)
 {
-    struct entry completed = {0};
-
     erg_mpi_lock(&lock);
     struct entry *entry = find(key, date);
-    if (entry) {
-        completed = *entry;
-        if (entry->is_persistent && status)
-            set_awaited(entry, NULL);
-        else
-            erase(entry);
+    if (!entry) {
+        erg_mpi_unlock(&lock);
+        return;
     }
+    struct entry completed = *entry;
+    if (entry->is_persistent && status)
+        set_awaited(entry, NULL);
+    else
+        erase(entry);
     erg_mpi_unlock(&lock);
     if (completed.activity && status)
         credit(&completed, status);
