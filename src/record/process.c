@@ -20,7 +20,7 @@ bool erg_recording;
 
 static struct erg_session session;
 static size_t memory_limit;
-static bool sees_every_exit;
+static bool sees_every_exit, is_forked;
 
 static ergon_status_t open_segment(bool is_root, struct erg_error *error)
 {
@@ -69,6 +69,7 @@ static void restart_in_child(void)
     struct erg_thread *forking = erg_self;
 
     erg_recording = false;
+    is_forked = true;
     erg_events_forget();
     erg_threads_forget();
     if (open_segment(false, NULL) == ERGON_OK) {
@@ -122,7 +123,7 @@ static void start_recording(void)
     if (status != ERGON_OK)
         return;
     erg_events_start();
-    erg_note_unseen_mpi();
+    erg_note_unseen_mpi(false);
     at_quick_exit(end_quickly);
     add_setup_time(started);
 }
@@ -155,8 +156,8 @@ __attribute__((destructor)) static void finish(void)
     if (erg_self && !erg_self->slot->call)
         erg_tree_close_all(erg_self, "the program exited");
     erg_events_finish();
-    if (erg_segment.header->is_root)
-        erg_note_unseen_mpi();
+    if (!is_forked && erg_segment.header->mpi_state == ERG_MPI_UNUSED)
+        erg_note_unseen_mpi(true);
     erg_process_ending(ERG_LIFE_EXITED);
     if (erg_segment.header->is_root && erg_session_leave(&session, &was_last, &error) != ERGON_OK)
         erg_say("%s", error.text);

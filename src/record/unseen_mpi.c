@@ -1,10 +1,10 @@
 #include "record/unseen_mpi.h"
 
 #include <limits.h>
-#include <link.h>
 #include <string.h>
 
 #include "base/install.h"
+#include "base/loaded.h"
 #include "record/process.h"
 
 static int is_named(struct dl_phdr_info *object, size_t size, void *name)
@@ -13,12 +13,29 @@ static int is_named(struct dl_phdr_info *object, size_t size, void *name)
     return strstr(object->dlpi_name, name) != NULL;
 }
 
-void erg_note_unseen_mpi(void)
+static bool was_initialized(void)
+{
+    void *library;
+    int (*ask)(int *), flag = 0;
+
+    if (!erg_loaded_find("PMPI_Initialized", &library))
+        return false;
+    ask = erg_loaded_symbol(library, "PMPI_Initialized");
+    return ask && ask(&flag) == 0 && flag;
+}
+
+void erg_note_unseen_mpi(bool is_ending)
 {
     char path[PATH_MAX];
 
-    if (!dl_iterate_phdr(is_named, "/libergon-preload.so") && dl_iterate_phdr(is_named, "/libmpi"))
+    if (!dl_iterate_phdr(is_named, "/libmpi"))
+        return;
+    if (!dl_iterate_phdr(is_named, "/libergon-preload.so"))
         erg_note(ERG_NOTE_UNAVAILABLE, "MPI",
                  "start the program with `ergon run`, or set LD_PRELOAD=%s",
                  erg_install_path(path, "lib/ergon/libergon-preload.so"));
+    else if (is_ending && was_initialized())
+        erg_note(ERG_NOTE_UNAVAILABLE, "MPI",
+                 "the program takes its MPI functions straight from the library, by dlsym or "
+                 "RTLD_DEEPBIND");
 }

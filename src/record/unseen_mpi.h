@@ -1,8 +1,10 @@
-/* Only the preload can measure MPI. A program that is merely linked with libergon is told so. */
+/* Telling the user when a program's MPI calls do not pass through the preload. */
 #ifndef ERG_RECORD_UNSEEN_MPI_H
 #define ERG_RECORD_UNSEEN_MPI_H
 
-/* For the start of a process, and again for its end, as MPI may arrive by dlopen. */
-void erg_note_unseen_mpi(void);
+#include <stdbool.h>
+
+/* For the start of a process, and for the end of one in which no MPI_Init was seen. */
+void erg_note_unseen_mpi(bool is_ending);
 
 #endif

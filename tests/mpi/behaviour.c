@@ -272,6 +272,25 @@ static void spawns(void)
     MPI_Comm_disconnect(&other);
 }
 
+/* MPI 4's way to start, in which there is no MPI_COMM_WORLD. */
+static int session(void)
+{
+#if MPI_VERSION >= 4
+    MPI_Session own;
+    MPI_Group group;
+    MPI_Comm comm;
+
+    MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &own);
+    MPI_Group_from_session_pset(own, "mpi://WORLD", &group);
+    MPI_Comm_create_from_group(group, "all", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &comm);
+    ring(comm, 10);
+    MPI_Comm_free(&comm);
+    MPI_Group_free(&group);
+    MPI_Session_finalize(&own);
+#endif
+    return MPI_VERSION < 4;
+}
+
 int main(int argc, char **argv)
 {
 #define CASE(name)  \
@@ -288,6 +307,8 @@ int main(int argc, char **argv)
                  CASE(forks),       CASE(spawns)};
     int level = strcmp(argv[1], "threads") == 0 ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE;
 
+    if (strcmp(argv[1], "session") == 0)
+        return session();
     program = argv[0];
     MPI_Init_thread(&argc, &argv, level, &level);
     MPI_Comm_rank(WORLD, &rank);

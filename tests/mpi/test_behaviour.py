@@ -127,6 +127,16 @@ def test_spawned_processes_are_no_ranks(open_mpi):
     assert "part of the MPI matrix" in reasons(open_mpi.result)
 
 
+def test_sessions_are_measured_without_ranks(mpi):
+    if mpi.run(1, mpi.program("behaviour"), "session", status=None).returncode:
+        pytest.skip("this MPI has no sessions")
+    assert behave(mpi, 2, "session") == []
+    assert [counts(process) for process in mpi.result["processes"]] == 2 * [{
+        "MPI_Session_init": (1, 0, 0), "MPI_Comm_create_from_group": (1, 0, 0),
+        "MPI_Sendrecv": (1, 10, 10), "MPI_Comm_free": (1, 0, 0), "MPI_Session_finalize": (1, 0, 0)}]
+    assert "part of the MPI matrix" in reasons(mpi.result)
+
+
 @pytest.mark.parametrize("case, ranks, cause, call", [
     ("aborts", 2, "MPI_Abort", "MPI_Abort"), ("aborts_in_handler", 1, "MPI_Abort", "MPI_Send"),
     ("dies", 2, "signal 9", None), ("forgets_finalize", 1, "MPI_Finalize", None)])

@@ -65,6 +65,11 @@ def test_a_linked_program_is_told_that_it_needs_the_preload(mpi):
     assert "ergon run" in reasons(report(RESULT))["MPI"]
 
 
+def test_calls_that_pass_the_preload_by_are_reported(mpi):
+    run(*profiled(HOST, f"-{mpi.library('user')}"), env=ENVIRONMENT)
+    assert "dlsym" in reasons(report(RESULT))["MPI"]
+
+
 def test_the_preload_works_without_ergon_run(mpi):
     environment = {**ENVIRONMENT, "LD_PRELOAD": PRELOAD}
     assert run(HOST, mpi.library("user"), env=environment).stderr == ""
