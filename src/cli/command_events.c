@@ -11,6 +11,7 @@
 #include "counters/metrics/metrics.h"
 #include "counters/source.h"
 #include "report/json_values.h"
+#include "sources/mpi_t/mpi_t.h"
 #include "sources/sde/sde.h"
 
 #define DERIVED "derived"
@@ -260,6 +261,11 @@ int erg_command_events(int argc, char **argv)
                               .all = all,
                               .events = json ? json_array() : NULL,
                               .sources = json ? json_array() : NULL};
+    /* Loading an MPI is slow, and none of its variables opens here, so it is done only if asked. */
+    if (listing.pattern && strncasecmp(listing.pattern, "mpi_t", strlen("mpi_t")) == 0) {
+        erg_mpi_t_load_for_listing();
+        listing.all = true;
+    }
     bool is_known = list(&listing);
     if (json) {
         json_t *both = json_pack("{so so}", "events", listing.events, "sources", listing.sources);

@@ -43,15 +43,24 @@ def test_refusals_name_their_cause(open_mpi, name, cause):
 
 
 def test_ergon_run_counts_from_init_to_finalize(open_mpi):
-    sent = "mpi_t:::pml_monitoring_messages_size"
-    misspelt = sent[:-1]
+    calls, messages = "mpi_t:::coll_monitoring_a2a_count", "mpi_t:::coll_monitoring_messages_count"
     open_mpi.run(2, *profiled(open_mpi.program("behaviour"), "plain",
-                              events=f"{sent},{sent}:1,{misspelt}"),
+                              events=f"{calls},{messages}:1,{calls[:-1]}"),
                  env={"OMPI_MCA_pml": "ob1,monitoring", "OMPI_MCA_pml_monitoring_enable": 2})
     result = report("result.ergon")
-    assert [(process["events"][sent], process["events"][sent + ":1"])
-            for process in ranked(result)] == [(10, 10), (10, 0)]
-    assert "did you mean 'pml_monitoring_messages_size'" in reasons(result)[misspelt]
+    assert [process["events"] for process in ranked(result)] == [
+        {calls: 1, messages + ":1": 1}, {calls: 1, messages + ":1": 0}]
+    assert "did you mean 'coll_monitoring_a2a_count'" in reasons(result)[calls[:-1]]
+
+
+def test_every_listed_variable_opens_or_says_why(open_mpi):
+    events = json.loads(ergon("events", "--json", "mpi_t").stdout)["events"]
+    names = {event["name"] for event in events}
+    run(*profiled(open_mpi.program("behaviour"), "plain", events=",".join(names)),
+        env={**ENVIRONMENT, "OMPI_MCA_mtl": "^ofi"})
+    result = report("result.ergon")
+    measured = set(ranked(result)[0]["events"])
+    assert QUEUE in measured and names - measured == names & set(reasons(result))
 
 
 def test_a_program_without_mpi_is_told():

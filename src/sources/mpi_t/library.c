@@ -1,5 +1,7 @@
 #include "sources/mpi_t/library.h"
 
+#include <stdlib.h>
+
 #include "base/mpi_abi.h"
 #include "base/text.h"
 
@@ -194,13 +196,28 @@ bool erg_pvar_describe(int index, struct erg_pvar *pvar, struct erg_event *event
     return true;
 }
 
-ergon_status_t erg_pvar_open(struct erg_pvar *pvar, struct erg_error *error)
+/* Open MPI offers the variables of a transport that it does not use, and crashes on them. */
+static bool is_of_unused_transport(const char *name)
+{
+    if (!mpi.is_open_mpi || !erg_starts_with(name, "mtl_"))
+        return false;
+    const char *pml = getenv("OMPI_MCA_pml"), *mtl = getenv("OMPI_MCA_mtl");
+    const char *rest = name + strlen("mtl_");
+    return !pml || !mtl || strcmp(pml, "cm") != 0 || !erg_starts_with(rest, mtl) ||
+           rest[strlen(mtl)] != '_';
+}
+
+ergon_status_t erg_pvar_open(struct erg_pvar *pvar, const char *name, struct erg_error *error)
 {
     union handle comm = handle_of(world);
 
     if (pvar->is_of_other_object)
         return erg_fail(error, ERGON_UNAVAILABLE,
                         "it belongs to a window, file or other object of the program's");
+    if (is_of_unused_transport(name))
+        return erg_fail(error, ERGON_UNAVAILABLE,
+                        "it is safe to read only in a run that chooses its transport, as with: "
+                        "mpirun --mca pml cm --mca mtl psm2");
     if (pvar->type == ERG_PVAR_OTHER)
         return erg_fail(error, ERGON_UNAVAILABLE, "its value is not a number");
     int result =

@@ -40,7 +40,7 @@ int erg_pvars_count(void);
 bool erg_pvar_describe(int index, struct erg_pvar *pvar, struct erg_event *event);
 
 /* A variable of a communicator is opened for MPI_COMM_WORLD. */
-ergon_status_t erg_pvar_open(struct erg_pvar *pvar, struct erg_error *error);
+ergon_status_t erg_pvar_open(struct erg_pvar *pvar, const char *name, struct erg_error *error);
 bool erg_pvar_read(const struct erg_pvar *pvar, void *elements);
 void erg_pvar_close(struct erg_pvar *pvar);
 

@@ -119,7 +119,7 @@ static ergon_status_t open_variable(struct variable *variable)
     ergon_status_t status = look_up(variable->name, variable);
 
     if (status == ERGON_OK)
-        status = erg_pvar_open(&variable->pvar, &variable->error);
+        status = erg_pvar_open(&variable->pvar, variable->name, &variable->error);
     if (status != ERGON_OK)
         return status;
     if (variable->element >= variable->pvar.elements)
@@ -297,7 +297,7 @@ static void read_batch(struct erg_batch *batch)
 
 const struct erg_source erg_source_mpi_t = {
     .name = "mpi_t",
-    .description = "the MPI library's own performance variables",
+    .description = "The MPI library's performance variables; 'ergon events mpi_t' lists them",
     .counter_size = sizeof(struct variable *),
     .list = list,
     .find = find,
