@@ -13,8 +13,8 @@ ENVIRONMENT = {
     "OMPI_MCA_pml": "ob1", "OMPI_MCA_btl": "self,vader", "OMPI_MCA_osc": "sm,pt2pt",
     "OMPI_MCA_mtl": "^ofi,psm,psm2", "OMPI_MCA_odls_base_sigkill_timeout": 0,
     "OMPI_MCA_ess_singleton_isolated": 1, "UCX_TLS": "self,sm",
-    # The MPI libraries leak, and are not built with the sanitizer.
-    "ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", "") + ":detect_leaks=0",
+    # The MPI libraries leak, and some tests preload a library of their own.
+    "ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", "") + ":detect_leaks=0:verify_asan_link_order=0",
 }
 
 
