@@ -69,7 +69,7 @@ static const char *new_name(void)
 static long long read_event(struct library *library, const char *suffix)
 {
     char full_name[64];
-    long long value;
+    long long value = 0;
     uint32_t code;
 
     snprintf(full_name, sizeof full_name, "B::%s%s", name, suffix);

@@ -94,7 +94,8 @@ static void quantiles_are_those_of_the_sorted_series(void **state)
     int (*const compares[])(const void *, const void *) = {
         papi_sde_compare_long_long, papi_sde_compare_int, papi_sde_compare_double,
         papi_sde_compare_float, descending};
-    char *sorted = malloc(30000 * sizeof(double)), name[32];
+    static _Alignas(double) char sorted[30000 * sizeof(double)];
+    char name[32];
     uint64_t seed = 3;
 
     (void)state;
@@ -122,7 +123,6 @@ static void quantiles_are_those_of_the_sorted_series(void **state)
         }
         assert_ok(papi_sde_unregister_counter(papi_sde_init("L"), "q"));
     }
-    free(sorted);
 }
 
 static void a_diverged_series_has_nan_as_its_maximum(void **state)

@@ -149,9 +149,36 @@ static void they_share_a_set_with_the_kernels_events(void **state)
     assert_in_range(values[1], pages, 3 * pages);
 }
 
+static void the_component_has_room_before_any_library_comes(void **state)
+{
+    (void)state;
+    assert_true(PAPI_num_cmp_hwctrs(PAPI_get_component_index("sde")) >= 40);
+}
+
+static void events_are_enumerated_as_they_come(void **state)
+{
+    int component = PAPI_get_component_index("sde");
+    PAPI_event_info_t info = {0};
+    int counts[2] = {0};
+
+    (void)state;
+    for (int round = 0; round < 2; round++) {
+        int code = PAPI_NATIVE_MASK;
+
+        assert_ok(papi_sde_create_counter(papi_sde_init("New"), round ? "b" : "a", 0, NULL));
+        for (int step = PAPI_ENUM_FIRST; PAPI_enum_cmp_event(&code, step, component) == PAPI_OK;
+             step = PAPI_ENUM_EVENTS, counts[round]++)
+            assert_ok(PAPI_get_event_info(code, &info));
+    }
+    assert_int_equal(counts[1], counts[0] + 1);
+    assert_string_equal(info.symbol, "sde:::New::b");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_component_has_room_before_any_library_comes),
+        cmocka_unit_test(events_are_enumerated_as_they_come),
         cmocka_unit_test(doubles_accumulate_as_doubles),
         cmocka_unit_test(collections_arrive_as_addresses),
         cmocka_unit_test(an_event_that_never_appears_is_an_error),

@@ -42,7 +42,8 @@ def test_threads_are_clean_under_thread_sanitizer():
 def test_cpp_interface():
     if not program("sde_cpp").exists():
         pytest.skip("this build has no C++ compiler")
-    assert run(program("sde_cpp")).stdout == "steps 11 sum 37 series 4 set 3 1\nrefused -1 -1 -1 1\n"
+    printed = run(program("sde_cpp")).stdout
+    assert printed == "steps 11 sum 37 series 4 set 3 1\nrefused -1 -1 -1 1\n"
 
 
 def test_fortran_interface():

@@ -49,8 +49,8 @@ def test_the_example_solver_gives_iterations_and_residuals():
 
 
 def test_a_library_is_loaded_and_unloaded_inside_regions():
-    _, result = measure("Plugin::steps Plugin::progress Plugin::both Plugin::pairs Plugin::callback",
-                        PRODUCER, "plugin")
+    _, result = measure("Plugin::steps Plugin::progress Plugin::both Plugin::pairs "
+                        "Plugin::callback", PRODUCER, "plugin")
     process, = result["processes"]
     assert [events(region) for region in process["regions"]] == [
         {"Plugin::steps": n, "Plugin::progress": n / 2, "Plugin::both": 11 * n, "Plugin::pairs": n}
@@ -62,7 +62,8 @@ def test_a_library_is_loaded_and_unloaded_inside_regions():
 
 
 def test_only_an_event_that_no_process_has_is_unavailable():
-    done, result = measure("P::n P::seires", "bash", "-c", f"yes | head -1; {PRODUCER} shutdown 5; :")
+    script = f"yes | head -1; {PRODUCER} shutdown 5; :"
+    done, result = measure("P::n P::seires", "bash", "-c", script)
     assert [events(process) for process in result["processes"] if events(process)] == [{"P::n": 5}]
     assert {name for name, _ in gaps(result)} == {"sde:::P::seires"}
     reason, = [reason for _, reason in gaps(result) if "registered" in reason]

@@ -215,6 +215,9 @@ static void probe(const struct erg_source *source, PAPI_component_info_t *info)
     if (source->list)
         erg_event_list(source, count_event, info);
     info->num_cntrs = info->num_mpx_cntrs = info->num_native_events;
+    /* Its events come later, and callers such as PaRSEC add no more than this to a set. */
+    if (strcmp(source->name, "sde") == 0)
+        info->num_cntrs = info->num_mpx_cntrs = ERG_PAPI_MOST_MULTIPLEXED;
     info->hardware_intr = source->can_interrupt != NULL;
     if (info->CmpIdx == 0)
         describe_cpu_counters(info);

@@ -86,8 +86,10 @@ int PAPI_get_cmp_opt(int which, PAPI_option_t *option, int component)
         return erg_papi_fail(PAPI_ECMP, "none has the index %d", component);
     switch (which) {
     case PAPI_MAX_HWCTRS:
+        /* PaRSEC adds no more events than this, and the kernel's own need no PMU. */
+        return erg_papi_counter_count(component, component == 0 && PAPI_num_hwctrs() == 0);
     case PAPI_MAX_MPX_CTRS:
-        return erg_papi_counter_count(component, which == PAPI_MAX_MPX_CTRS);
+        return erg_papi_counter_count(component, true);
     case PAPI_DEFDOM:
         return erg_papi_defaults(component).domain;
     case PAPI_DEFGRN:
@@ -113,7 +115,9 @@ int PAPI_get_opt(int which, PAPI_option_t *option)
 
 int PAPI_num_cmp_hwctrs(int component)
 {
-    return PAPI_get_cmp_opt(PAPI_MAX_HWCTRS, NULL, component);
+    int result = PAPI_get_cmp_opt(PAPI_MAX_MPX_CTRS, NULL, component);
+
+    return result < 0 ? result : erg_papi_counter_count(component, false);
 }
 
 int PAPI_num_hwctrs(void)

@@ -27,7 +27,7 @@ static const char *read_pointers(struct erg_sde_entry *counter, union erg_number
         *number = counter->last;
         return counter->loss;
     }
-    if (counter->kind == ERG_SDE_VARIABLE) {
+    if (!counter->callback) {
         *number = erg_sde_load(counter->pointer, counter->type);
     } else if (erg_sde_is_telling_of_element()) {
         return "a callback cannot be called while its library records";

@@ -112,7 +112,7 @@ static bool grow_slots(struct erg_sde_multiset *set)
     if (!slots)
         return false;
     erg_sde_prefault(slots, size);
-    for (size_t i = 0; i < set->slot_count; i++) {
+    for (size_t i = 0; set->slots && i < set->slot_count; i++) {
         if (set->slots[i].place)
             put(slots, count, set->slots[i]);
     }
