@@ -11,13 +11,11 @@ install(FILES sde.pc DESTINATION ${ERGON_PAPI_PREFIX}/lib/pkgconfig)
 # libsde.so, upstream's soname, is a link to Debian's libsde.so.1. The loader sees that they are
 # one file, so a process that asks for both has one registry.
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-foreach(name error file memory suggest text)
-  list(APPEND sources ${PROJECT_SOURCE_DIR}/src/base/${name}.c)
-endforeach()
+add_library(sde_base STATIC $<TARGET_OBJECTS:ergon_base>) # an archive gives only what is used
 add_library(sde SHARED ${sources})
 target_include_directories(sde PUBLIC include)
-target_compile_options(sde PRIVATE -fno-plt -ffunction-sections)
-target_link_libraries(sde PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+target_compile_options(sde PRIVATE -fno-plt)
+target_link_libraries(sde PRIVATE sde_base Threads::Threads ${CMAKE_DL_LIBS})
 # Thread, fork and exit handlers point into the library, so it is never unloaded.
 target_link_options(sde PRIVATE LINKER:-z,nodelete LINKER:-z,now LINKER:--gc-sections)
 set_target_properties(sde PROPERTIES SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${prefix}/lib
