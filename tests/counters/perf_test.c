@@ -20,6 +20,10 @@ enum {
 
 static void need_breakpoints(void)
 {
+#if !defined(__x86_64__)
+    print_message("breakpoints are known to count exactly only on x86-64\n");
+    skip();
+#endif
     if (erg_event_check(writes_to(0), NULL, &error) != ERGON_OK) {
         print_message("no breakpoints: %s\n", error.text);
         skip();
