@@ -6,7 +6,7 @@
  *   pairs N             N empty regions         deep N   N regions inside one another
  *   thread ... ;        the words up to ; run on a thread, which is joined; with "stay" it is not
  *   fork ... ;          the same in a child     memory   prints the resident high-water mark in KiB
- *   cd PATH   closeall   kill
+ *   cd PATH   closeall   kill   alarm (exits from a signal handler in 20 ms)
  */
 #include <fcntl.h>
 #include <pthread.h>
@@ -83,6 +83,9 @@ static void run_word(const char *word)
             open("own-file", O_RDWR | O_CREAT, 0600);
     } else if (strcmp(word, "kill") == 0) {
         raise(SIGKILL);
+    } else if (strcmp(word, "alarm") == 0) {
+        signal(SIGALRM, exit); /* NOLINT(bugprone-signal-handler): programs do it */
+        ualarm(20000, 0);
     } else if (strcmp(word, "stay") == 0) {
         sem_post(&arrived);
         pause();

@@ -140,6 +140,11 @@ def test_a_limit_on_file_size_does_not_end_the_program():
     assert "File too large" in done.stderr and list(OUTPUT.iterdir()) == []
 
 
+def test_an_exit_from_a_signal_handler_still_writes():
+    play("+a -a alarm pairs 1000000000", status=signal.SIGALRM, timeout=60)
+    assert rows(output())[0] == ("0", "a", "-1", "0")
+
+
 def test_a_child_has_its_own_file():
     play("+parent 1 fork 2 ; fork +child 4 -child ; -parent", env={"PMI_RANK": 3})
     found = {path.name: rows(json.loads(path.read_text())) for path in OUTPUT.iterdir()}

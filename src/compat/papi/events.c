@@ -30,7 +30,8 @@ static int check_prefix(const char *name)
 
     if (!end || !erg_format(prefix, sizeof prefix, "%.*s", (int)(end - name), name))
         return PAPI_OK;
-    return erg_papi_check_enabled(erg_papi_component_of(erg_source_named(prefix)));
+    const struct erg_source *source = erg_source_named(prefix);
+    return source ? erg_papi_check_enabled(erg_papi_component_of(source)) : PAPI_OK;
 }
 
 static int code_of(const char *name, int *code)

@@ -96,7 +96,7 @@ void erg_papi_log_init(struct erg_papi_log *log, unsigned value_count)
 
     *log = (struct erg_papi_log){.record_size = size,
                                  .per_block = ERG_MAX(BLOCK_BYTES / size, 1),
-                                 .lock = PTHREAD_MUTEX_INITIALIZER};
+                                 .lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP};
 }
 
 /* Leaves the newest block's memory for the next one, unless the file would not take it. */

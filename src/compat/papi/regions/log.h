@@ -39,7 +39,7 @@ struct erg_papi_log {
     uint64_t first, limit; /* the indexes that the newest block has room for */
     size_t record_size, per_block;
     struct erg_papi_block *blocks; /* all before the newest */
-    pthread_mutex_t lock;
+    pthread_mutex_t lock; /* recursive, since a signal handler may call exit while it is held */
 };
 
 /* Where scratch files go. The text must last. */

@@ -180,12 +180,14 @@ int PAPI_hl_region_begin(const char *name)
     frame->region = region;
     frame->record = regions->log.count;
     record->name = region->name.index;
-    record->state = frame->state = regions->depth++ << ERG_PAPI_DEPTH_SHIFT;
+    record->state = frame->state = regions->depth << ERG_PAPI_DEPTH_SHIFT;
     ERG_PUBLISH(regions->log.count, frame->record + 1);
     if (erg_recording)
         ergon_enter(region->handle);
     frame->ticks = erg_papi_ticks();
     read_values(regions, frame->values, true);
+    /* Last, so that an exit from a signal handler never ends a frame that is half filled. */
+    ERG_PUBLISH(regions->depth, regions->depth + 1);
     return PAPI_OK;
 }
 
