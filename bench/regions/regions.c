@@ -36,6 +36,7 @@ static void floor_pair(long repeats)
 
         sink += erg_ticks() - start;
     }
+    (void)sink;
 }
 
 static void by_handle(long repeats)

@@ -32,12 +32,12 @@ double erg_process_mpi_s(const struct erg_process *process)
     return most_s;
 }
 
-static void see_rank(struct erg_job *job, int64_t rank, int64_t ranks)
+static void see_rank(struct erg_roll *roll, int64_t rank, int64_t ranks)
 {
     if (rank < 0)
         return;
-    erg_map_get(&job->seen_ranks, rank, "", sizeof(struct erg_key), NULL);
-    job->expected_ranks = ERG_MAX(job->expected_ranks, ranks);
+    erg_map_get(&roll->seen, rank, "", sizeof(struct erg_key), NULL);
+    roll->expected = ERG_MAX(roll->expected, ranks);
 }
 
 static void add_process(struct erg_job *job, const struct erg_process *process,
@@ -45,12 +45,11 @@ static void add_process(struct erg_job *job, const struct erg_process *process,
 {
     erg_profile_add(&job->profile, process, node);
     erg_remark_on_process(job, process, node);
-    see_rank(job, process->rank, process->ranks);
-    see_rank(job, process->launcher_rank, process->launcher_ranks);
+    see_rank(&job->in_mpi, process->rank, process->ranks);
+    see_rank(&job->launched, process->launcher_rank, process->launcher_ranks);
     job->processes += ERG_MIN(ERG_MAX(process->stands_for, 1), INT32_MAX);
-    job->peak_bytes = ERG_MAX(job->peak_bytes, process->peak_bytes);
-    if (process->stands_for == 1)
-        job->overhead_s = fmax(job->overhead_s, process->overhead_s);
+    job->peak_bytes =
+        ERG_MAX(job->peak_bytes, ERG_MAX(process->peak_bytes, process->tree_peak_bytes));
     if (process->rank >= 0) {
         job->ranks++;
         if (process->wall_s > 0)
@@ -65,6 +64,7 @@ static void add_process(struct erg_job *job, const struct erg_process *process,
 static void add_energy(struct erg_job *job, const struct erg_node *node)
 {
     job->energy_j += node->energy_j;
+    job->power_w += node->energy_j / node->metered_s;
     job->energy_is_estimated |= erg_is(node->energy_quality, ERG_IS_ESTIMATED);
     job->energy_is_shared |= node->energy_shared;
     ERG_ROWS_EACH (struct erg_energy_row, row, &node->rows, ERG_ENERGIES) {
@@ -77,10 +77,25 @@ static void add_energy(struct erg_job *job, const struct erg_node *node)
     }
 }
 
+/* Ranks run side by side, while a script's helpers mostly run one after another. */
+static double overhead_of(const struct erg_node *node)
+{
+    double most_s = 0, others_s = 0, roots = 0;
+
+    ERG_PROCESSES_EACH (link, node) {
+        if ((*link)->rank >= 0)
+            most_s = fmax(most_s, (*link)->overhead_s);
+        else
+            others_s += (*link)->overhead_s;
+        roots += (*link)->is_root != 0;
+    }
+    return most_s + others_s / fmax(roots, 1);
+}
+
 /* Clocks of different nodes may disagree, so the job lasts as long as its longest node. */
 static void add_node(struct erg_job *job, const struct erg_node *node)
 {
-    double start_s = NAN, end_s = NAN;
+    double start_s = NAN, end_s = NAN, unseen_s;
 
     erg_remark_on_node(job, node);
     ERG_PROCESSES_EACH (link, node) {
@@ -93,7 +108,9 @@ static void add_node(struct erg_job *job, const struct erg_node *node)
     erg_figures_add(&job->figures, node);
     add_energy(job, node);
     job->wall_s = fmax(job->wall_s, end_s - start_s);
-    job->cpu_s += erg_node_cpu_s(node);
+    job->cpu_s += erg_node_cpu_s(node, &unseen_s);
+    job->unseen_cpu_s += unseen_s;
+    job->overhead_s = fmax(job->overhead_s, overhead_of(node));
     if (*node->sysroot && !job->sysroot)
         job->sysroot = erg_heap_format("%s", node->sysroot);
     job->nodes++;
@@ -112,7 +129,9 @@ ergon_status_t erg_job_read(struct erg_job *job, const char *result, erg_node_vi
 
         status = erg_node_read(&node, *path, error);
         if (status != ERGON_OK) {
-            erg_remark(&job->incomplete, "", "", "%s", error->text);
+            /* Users keep files of their own in a result. */
+            if (status != ERGON_NOT_FOUND)
+                erg_remark(&job->incomplete, "", "", "%s", error->text);
             erg_remark(&job->damage, "", "", "%s", error->text);
             continue;
         }
@@ -133,9 +152,10 @@ ergon_status_t erg_job_read(struct erg_job *job, const char *result, erg_node_vi
 
 void erg_job_free(struct erg_job *job)
 {
-    struct erg_map *maps[] = {&job->node_events, &job->domains,  &job->incomplete, &job->stopped,
-                              &job->gaps,        &job->warnings, &job->settings,   &job->damage,
-                              &job->seen_ranks,  &job->absences, &job->unread};
+    struct erg_map *maps[] = {&job->node_events, &job->domains,  &job->incomplete,
+                              &job->stopped,     &job->gaps,     &job->warnings,
+                              &job->settings,    &job->damage,   &job->launched.seen,
+                              &job->in_mpi.seen, &job->absences, &job->unread};
 
     erg_profile_free(&job->profile);
     erg_figures_free(&job->figures);

@@ -25,18 +25,25 @@ struct erg_domain_sum {
     char cause[1024]; /* from the first node on which it is unavailable */
 };
 
+/* The ranks that should be there, and those that are. */
+struct erg_roll {
+    int64_t expected;
+    struct erg_map seen;
+};
+
 struct erg_job {
     struct erg_profile profile;
     struct erg_map node_events, domains;
     struct erg_figures figures;
     int64_t nodes, processes, ranks;
     char *command, *sysroot;
-    double wall_s, cpu_s;
+    double wall_s, cpu_s, unseen_cpu_s;
     int64_t peak_bytes;
     struct erg_spread mpi_share;       /* over the ranks */
-    double overhead_s, overhead_share; /* of the process where it is largest */
+    double overhead_s, overhead_share; /* of the node where it is largest */
 
     double energy_j; /* NaN unless every node has its own */
+    double power_w;
     bool energy_is_estimated, energy_is_shared;
 
     /* Each is a map of remarks. */
@@ -46,8 +53,7 @@ struct erg_job {
     struct erg_map absences, unread; /* events that a process lacked; that nodes were to count */
     struct erg_map damage;           /* files that could not be read */
 
-    int64_t expected_ranks;
-    struct erg_map seen_ranks;
+    struct erg_roll launched, in_mpi;
     bool is_settled; /* no rank is missing, and no other node has yet to finish */
     bool has_killed_helper, has_signal_status;
 };

@@ -19,7 +19,7 @@ struct erg_map {
     void *tree;
 };
 
-#define ERG_MAP_EACH(type, link, map) ERG_ARRAY_EACH (type *, link, (map).items)
+#define ERG_MAP_EACH(type, link, map) ERG_ARRAY_EACH (__typeof__(type) *, link, (map).items)
 
 /* The item, which is zeroed but for its key if it is new. is_new may be NULL. */
 void *erg_map_get(struct erg_map *map, int64_t number, const char *text, size_t size, bool *is_new);

@@ -106,6 +106,23 @@ static void remark_on_threads(struct erg_job *job, const struct erg_process *pro
     }
 }
 
+/* The process warns of its exiting thread's own. A forked child's inherited ones have no calls. */
+static void remark_on_missing_ends(struct erg_job *job, const struct erg_process *process,
+                                   const char *who)
+{
+    const struct erg_region_row *regions = process->rows.of[ERG_REGIONS].items;
+
+    ERG_ROWS_EACH (struct erg_thread_row, thread, &process->rows, ERG_THREADS) {
+        const struct erg_region_row *open =
+            thread->open_region == ERG_NONE ? NULL : &regions[thread->open_region];
+
+        if (open && open->calls > 0)
+            erg_remark(&job->warnings, who, open->name,
+                       "region '%.200s' was still open when the program exited, and was ended then",
+                       open->name);
+    }
+}
+
 /* How the process fell short, or NULL if it did not. */
 static const char *find_fault(const struct erg_process *process, const struct erg_node *node,
                               char *text, size_t size)
@@ -142,6 +159,8 @@ void erg_remark_on_process(struct erg_job *job, const struct erg_process *proces
         erg_remark(&job->incomplete, who, "", "%s", fault);
     if (fault || !erg_is(process->ending, ERG_END_EXITED))
         remark_on_threads(job, process, who);
+    else
+        remark_on_missing_ends(job, process, who);
     if (!fault && node->finished && erg_is(process->ending, ERG_END_RUNNING))
         erg_remark(&job->warnings, who, "",
                    "a process outlived the command, and was measured only "
@@ -162,32 +181,32 @@ static void append_range(char *list, size_t size, int *ranges, int64_t first, in
                    last);
 }
 
-static void remark_on_missing_ranks(struct erg_job *job)
+static bool remark_on_missing_ranks(struct erg_job *job, struct erg_roll *roll)
 {
     char list[512] = "";
     int64_t next = 0, missing = 0;
     int ranges = 0;
 
-    erg_map_get(&job->seen_ranks, job->expected_ranks, "", sizeof(struct erg_key), NULL);
-    erg_map_sort(&job->seen_ranks, erg_compare_numbers);
-    ERG_MAP_EACH (struct erg_key, link, job->seen_ranks) {
+    erg_map_get(&roll->seen, roll->expected, "", sizeof(struct erg_key), NULL);
+    erg_map_sort(&roll->seen, erg_compare_numbers);
+    ERG_MAP_EACH (struct erg_key, link, roll->seen) {
         int64_t rank = (*link)->number;
 
         if (rank > next) {
             append_range(list, sizeof list, &ranges, next, rank - 1);
             missing += rank - next;
         }
-        if (rank == job->expected_ranks)
+        if (rank == roll->expected)
             break;
         next = rank + 1;
     }
     if (missing == 0)
-        return;
+        return false;
     erg_remark(&job->incomplete, "", "",
                "%s %s of %" PRId64 " left nothing: a node is missing, or %s ran without Ergon",
-               missing == 1 ? "rank" : "ranks", list, job->expected_ranks,
-               missing == 1 ? "it" : "they");
+               missing == 1 ? "rank" : "ranks", list, roll->expected, missing == 1 ? "it" : "they");
     job->is_settled = false;
+    return true;
 }
 
 /* Whether another remark on the same name begins with this text, and says more. */
@@ -221,11 +240,25 @@ static void remark_on_absences(struct erg_job *job)
     }
 }
 
+static void remark_on_unseen_children(struct erg_job *job)
+{
+    if (job->unseen_cpu_s <= 0)
+        return;
+    erg_remark(&job->gaps, "", "some children",
+               "%.2f s of CPU time went to processes that are static, cleared their environment or "
+               "were killed early; only the CPU time and peak memory of the job include them",
+               job->unseen_cpu_s);
+    ERG_MAP_EACH (struct erg_event_sum, link, job->profile.root.events)
+        (*link)->is_estimated = true;
+}
+
 void erg_remark_on_job(struct erg_job *job)
 {
     job->is_settled |= job->nodes == 1; /* no other node can finish later */
     remark_on_absences(job);
-    remark_on_missing_ranks(job);
+    remark_on_unseen_children(job);
+    if (!remark_on_missing_ranks(job, &job->launched))
+        remark_on_missing_ranks(job, &job->in_mpi);
     /* A script's helpers often end by a signal, as `yes | head` does. It counts if the script
      * fails. */
     if (job->has_killed_helper && job->has_signal_status)

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -76,6 +77,22 @@ bool erg_list_folder(const char *path, erg_entry_visitor *visit, void *context)
     }
     erg_close(fd);
     return size >= 0;
+}
+
+static bool close_if_inherited(const char *name, void *context)
+{
+    const int *first_and_kept = context;
+    int fd = (int)strtol(name, NULL, 10);
+
+    /* Ergon opens all its own, the listing's too, to be closed on exec. */
+    if (fd >= first_and_kept[0] && fd != first_and_kept[1] && fcntl(fd, F_GETFD) == 0)
+        close(fd);
+    return true;
+}
+
+void erg_close_inherited(int first, int kept)
+{
+    erg_list_folder("/proc/self/fd", close_if_inherited, (int[]){first, kept});
 }
 
 const char *erg_path_join(char *path, const char *folder, const char *name)

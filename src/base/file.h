@@ -11,6 +11,9 @@ ssize_t erg_read_file(const char *path, char *text, size_t size);
 
 bool erg_write_all(int fd, const void *data, size_t size);
 
+/* Closes the descriptors from `first` on that came through exec, but for `kept`. */
+void erg_close_inherited(int first, int kept);
+
 /* Closes fd and keeps errno. */
 void erg_close(int fd);
 

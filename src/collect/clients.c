@@ -61,8 +61,10 @@ bool erg_clients_wait(struct erg_array *clients, int signal_fd, uint64_t deadlin
 
 void erg_client_reply(struct erg_client *client, bool was_last, const struct erg_error *error)
 {
-    struct erg_reply reply = {.was_last = was_last};
+    struct ucred peer = {0};
 
+    getsockopt(client->fd, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer});
+    struct erg_reply reply = {.was_last = was_last, .pid = peer.pid};
     if (error)
         reply.error = *error;
     send(client->fd, &reply, sizeof reply, MSG_NOSIGNAL | MSG_DONTWAIT);

@@ -13,15 +13,19 @@ void erg_counting_select(const struct erg_selected *outside, const struct erg_se
     counted_inside = inside;
 }
 
-void erg_counting_request(struct erg_member *member, bool from_exec)
+void erg_counting_start(struct erg_member *member, bool from_exec)
 {
-    if (member->tally)
-        erg_tally_read(member->tally);
-    else if (counted_outside && !member->predates_collector)
+    if (!member->tally && counted_outside && !member->predates_collector && !member->is_foreign)
         member->tally =
             erg_tally_open(counted_outside, (struct erg_set_options){.target = ERG_TARGET_PROCESS,
                                                                      .id = member->pid,
                                                                      .start_on_exec = from_exec});
+}
+
+void erg_counting_read(struct erg_member *member)
+{
+    if (member->tally)
+        erg_tally_read(member->tally);
     erg_own_io_note(member);
 }
 

@@ -11,8 +11,9 @@
 /* The names must outlive all members. */
 void erg_counting_select(const struct erg_selected *outside, const struct erg_selected *inside);
 
-/* Starts counting, or takes a reading if it has started. */
-void erg_counting_request(struct erg_member *member, bool from_exec);
+/* Does nothing if counting has started. */
+void erg_counting_start(struct erg_member *member, bool from_exec);
+void erg_counting_read(struct erg_member *member);
 
 /* Adds the counts to the member's next row. */
 void erg_counting_report(struct erg_member *member, struct erg_process *row);

@@ -1,6 +1,7 @@
 #include "collect/housekeeping.h"
 
 #include <fcntl.h>
+#include <libgen.h>
 #include <limits.h>
 #include <poll.h>
 #include <stdio.h>
@@ -14,6 +15,7 @@
 #include "base/settings.h"
 #include "base/text.h"
 #include "segment/writer.h"
+#include "session/claim.h"
 #include "session/folder.h"
 #include "session/protocol.h"
 
@@ -65,15 +67,64 @@ static bool load_settings(const char *folder)
     return true;
 }
 
+static bool belongs_to(const char *result, uint64_t token)
+{
+    struct erg_claim claim;
+
+    return erg_claim_read(result, &claim, NULL) == ERGON_OK && claim.token == token;
+}
+
+struct result_search {
+    uint64_t token;
+    char parent[PATH_MAX], path[PATH_MAX];
+    bool found;
+};
+
+static bool try_result(const char *name, void *context)
+{
+    struct result_search *search = context;
+
+    search->found = belongs_to(erg_path_join(search->path, search->parent, name), search->token);
+    return !search->found;
+}
+
 const char *erg_adopt_settings(const char *folder, const char *result)
 {
-    bool loaded = load_settings(folder);
+    static struct result_search search;
 
-    if (!result)
-        return loaded ? erg_setting(ERG_SETTING_OUTPUT) : "";
-    if (!loaded && setenv(erg_settings[ERG_SETTING_OUTPUT].name, result, 1) == 0)
+    if (!load_settings(folder)) {
+        if (result && setenv(erg_settings[ERG_SETTING_OUTPUT].name, result, 1) == 0)
+            save_settings(folder);
+        return result ? result : "";
+    }
+    const char *saved = erg_setting(ERG_SETTING_OUTPUT);
+    search.token = erg_folder_token(folder);
+    if (belongs_to(saved, search.token))
+        return saved;
+    if (result)
+        return result;
+    erg_copy(search.parent, sizeof search.parent, dirname(strdupa(saved)));
+    erg_list_folder(search.parent, try_result, &search);
+    return search.found ? search.path : saved;
+}
+
+bool erg_restore_folder(const char *folder)
+{
+    struct stat file;
+    int lock, listener;
+
+    if (fstat(ERG_COLLECTOR_LOCK_FD, &file) != 0 || file.st_nlink > 0)
+        return false;
+    mkdir(folder, 0700);
+    if (erg_folder_is_private(folder) &&
+        erg_collector_listen(folder, &lock, &listener, NULL) == ERGON_OK) {
+        dup3(lock, ERG_COLLECTOR_LOCK_FD, O_CLOEXEC);
+        dup3(listener, ERG_COLLECTOR_SOCKET_FD, O_CLOEXEC);
+        close(lock);
+        close(listener);
         save_settings(folder);
-    return result;
+    }
+    return true;
 }
 
 struct removal {

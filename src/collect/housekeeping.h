@@ -8,9 +8,13 @@
 
 /*
  * Makes the ERGON_* variables those of the folder's first collector, or saves ours if we are it.
- * Returns the result's path: the one given, else the saved one, else "".
+ * Returns the result's path, or "" if there is none: the saved one, unless that has moved, to the
+ * one given or to another name beside it.
  */
 const char *erg_adopt_settings(const char *folder, const char *result);
+
+/* If something else has removed the folder: makes it again, listens there, and returns true. */
+bool erg_restore_folder(const char *folder);
 
 void erg_remove_folder(const char *folder, bool with_segments);
 

@@ -40,18 +40,6 @@ struct collector {
     size_t failed_at_count;   /* pending processes when a write last failed */
 };
 
-static bool close_if_inherited(const char *name, void *unused)
-{
-    long fd = strtol(name, NULL, 10);
-    struct stat file;
-
-    (void)unused;
-    /* The listing's own descriptor is the only one that is closed on exec. */
-    if (fd > ERG_COLLECTOR_SOCKET_FD && fstat((int)fd, &file) == 0 && fcntl((int)fd, F_GETFD) == 0)
-        close((int)fd);
-    return true;
-}
-
 /* Returns a descriptor for SIGTERM. All signals stay blocked, as the starter left them. */
 static int leave_the_starter_behind(void)
 {
@@ -59,7 +47,7 @@ static int leave_the_starter_behind(void)
     struct rlimit files;
     sigset_t term;
 
-    erg_list_folder("/proc/self/fd", close_if_inherited, NULL);
+    erg_close_inherited(ERG_COLLECTOR_SOCKET_FD + 1, -1);
     fcntl(ERG_COLLECTOR_LOCK_FD, F_SETFD, FD_CLOEXEC);
     fcntl(ERG_COLLECTOR_SOCKET_FD, F_SETFD, FD_CLOEXEC);
     /* Bound like its starter, it would take all its time from that one rank. */
@@ -109,22 +97,32 @@ static void serve_join(struct collector *collector, struct erg_client *client)
     erg_client_reply(client, false, NULL);
 }
 
+static void serve_counting(struct collector *collector, const struct erg_request *request)
+{
+    struct erg_member *member = erg_members_find(&collector->run.members, request->pid);
+
+    /* A process that has given up waiting has run uncounted, and a part must not pass as the whole.
+     */
+    if (member && request->kind != ERG_REQUEST_READ && erg_now_ns() < request->deadline_ns)
+        erg_counting_start(member, request->kind == ERG_REQUEST_COUNT_FROM_EXEC);
+    if (member)
+        erg_counting_read(member);
+}
+
 static void serve_at_once(struct collector *collector)
 {
     ERG_CLIENTS_EACH (client, collector->clients) {
         uint32_t kind = client->request.kind;
 
-        if (client->has_request && kind == ERG_REQUEST_JOIN)
+        if (!client->has_request || kind == ERG_REQUEST_LEAVE || kind == ERG_REQUEST_SYNC)
+            continue;
+        if (kind == ERG_REQUEST_JOIN) {
             serve_join(collector, client);
-        if (client->has_request &&
-            (kind == ERG_REQUEST_COUNT || kind == ERG_REQUEST_COUNT_FROM_EXEC)) {
-            struct erg_member *member =
-                erg_members_find(&collector->run.members, client->request.pid);
-
-            if (member)
-                erg_counting_request(member, kind == ERG_REQUEST_COUNT_FROM_EXEC);
-            erg_client_reply(client, false, NULL);
+            continue;
         }
+        if (kind != ERG_REQUEST_IDENTIFY)
+            serve_counting(collector, &client->request);
+        erg_client_reply(client, false, NULL);
     }
 }
 
@@ -135,12 +133,19 @@ enum stage {
     OVER
 };
 
+static bool is_held_by_client(const struct collector *collector)
+{
+    ERG_CLIENTS_EACH (client, collector->clients) {
+        if (client->holds_run)
+            return true;
+    }
+    return false;
+}
+
 static enum stage find_stage(struct collector *collector, uint64_t now)
 {
-    bool held = false, has_stragglers = false, stragglers_record = false;
+    bool held = is_held_by_client(collector), has_stragglers = false, stragglers_record = false;
 
-    ERG_CLIENTS_EACH (client, collector->clients)
-        held |= client->holds_run;
     ERG_MEMBERS_EACH (link, &collector->run.members) {
         const struct erg_image *last = (*link)->is_alive ? erg_member_last_image(*link) : NULL;
 
@@ -239,9 +244,10 @@ static uint64_t next_deadline(const struct collector *collector, enum stage stag
 {
     uint64_t deadline = ERG_MIN(collector->watch_due_ns, collector->snapshot_due_ns);
 
-    if (collector->run.meters)
-        deadline = ERG_MIN(deadline, erg_meters_due_ns(collector->run.meters));
-    return stage == LINGERING ? ERG_MIN(deadline, erg_now_ns() + STRAGGLER_LOOK_NS) : deadline;
+    if (stage == LINGERING)
+        return ERG_MIN(deadline, erg_now_ns() + STRAGGLER_LOOK_NS);
+    return collector->run.meters ? ERG_MIN(deadline, erg_meters_due_ns(collector->run.meters))
+                                 : deadline;
 }
 
 static void serve(struct collector *collector, int signal_fd, bool sweeps)
@@ -252,7 +258,7 @@ static void serve(struct collector *collector, int signal_fd, bool sweeps)
             collector->snapshot_due_ns = 0;
             collector->snapshot_period_ns = ERG_MIN(collector->snapshot_period_ns, 1000 * MS);
         }
-        erg_run_step(&collector->run);
+        erg_run_step(&collector->run, is_held_by_client(collector));
         serve_at_once(collector);
         erg_members_retire(&collector->run.members);
         if (sweeps)

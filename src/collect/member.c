@@ -98,7 +98,8 @@ void erg_members_init(struct erg_members *members, const char *folder, struct er
 static struct erg_member *member_for(struct erg_members *members,
                                      const struct erg_seg_header *header)
 {
-    struct erg_member key = {.pid = header->pid, .birth = header->birth};
+    struct erg_member key = {
+        .pid = header->pid, .birth = header->birth, .is_foreign = header->pid_is_foreign};
     struct erg_member **found = tfind(&key, &members->by_process, compare_members);
 
     if (found)

@@ -19,6 +19,7 @@ struct erg_member {
     struct erg_array images; /* oldest first; closed once the process is final */
     bool is_alive;
     bool predates_collector;
+    bool is_foreign;           /* its pid is of a namespace that we cannot see into */
     bool is_final;             /* its row will not change */
     struct erg_process *row;   /* its place among the node's processes, or NULL */
     struct erg_tally *tally;   /* its events, or NULL */

@@ -21,11 +21,11 @@ struct erg_meters {
     struct erg_series *series; /* one for each domain, then one for each event */
     struct erg_sharing sharing;
 
-    uint64_t opened_ns, polled_ns, sample_due_ns, interval_ns, poll_period_ns;
+    uint64_t opened_ns, polled_ns, sampled_ns, sample_due_ns, interval_ns, poll_period_ns;
     double opened_at_s; /* since the node's start */
 
     struct erg_rows earlier;
-    double earlier_joules;
+    double earlier_joules, earlier_s;
     bool has_earlier, earlier_is_exact, earlier_was_finished;
 };
 
@@ -35,6 +35,7 @@ static void take_earlier(struct erg_meters *meters, struct erg_node *node)
 
     meters->has_earlier = *node->energy_quality;
     meters->earlier_joules = meters->has_earlier ? node->energy_j : 0;
+    meters->earlier_s = isnan(node->metered_s) ? 0 : node->metered_s;
     meters->earlier_was_finished = node->finished;
     meters->earlier_is_exact =
         !meters->has_earlier || (node->finished && erg_is(node->energy_quality, ERG_IS_MEASURED));
@@ -131,6 +132,7 @@ static void take_sample(struct erg_meters *meters, uint64_t now)
                        reading->quality == ERG_UNAVAILABLE ? NAN
                                                            : before + erg_reading_real(reading));
     }
+    meters->sampled_ns = now;
     /* Samples stay on their grid, and those that a stall has missed are skipped. */
     while (meters->sample_due_ns <= now)
         meters->sample_due_ns += meters->interval_ns;
@@ -150,7 +152,7 @@ static void read_events(struct erg_tally *tally)
     }
 }
 
-void erg_meters_poll(struct erg_meters *meters, struct erg_members *members, bool is_last)
+void erg_meters_poll(struct erg_meters *meters, struct erg_members *members)
 {
     uint64_t now = erg_now_ns();
 
@@ -162,8 +164,14 @@ void erg_meters_poll(struct erg_meters *meters, struct erg_members *members, boo
     for (size_t i = 0; i < meters->domain_count; i++)
         meters->joules_before[i] = meters->domains[i].joules;
     meters->polled_ns = now;
-    if (is_last || now >= meters->sample_due_ns)
+    if (now >= meters->sample_due_ns)
         take_sample(meters, now);
+}
+
+void erg_meters_finish(struct erg_meters *meters)
+{
+    if (meters->sampled_ns != meters->polled_ns)
+        take_sample(meters, meters->polled_ns);
 }
 
 static void report_domains(const struct erg_meters *meters, struct erg_rows *rows)
@@ -257,6 +265,7 @@ void erg_meters_report(const struct erg_meters *meters, struct erg_node *node)
     erg_rows_clear(&node->rows, ERG_SERIES);
     ERG_ROWS_EACH (struct erg_series_row, row, &meters->earlier, ERG_SERIES)
         erg_rows_add(&node->rows, ERG_SERIES, row);
+    node->metered_s = meters->earlier_s + 1e-9 * (double)(meters->polled_ns - meters->opened_ns);
     report_energy(meters, node);
     report_events(meters, &node->rows);
 }

@@ -63,7 +63,7 @@ static void add_notes(struct erg_view *view, struct erg_rows *rows)
     }
     if (header->shortage == ERG_SHORTAGE_STORE)
         erg_rows_note(rows, ERG_A_WARNING, ERG_REMAINDER,
-                      "%s is full, so detail was folded into '" ERG_REMAINDER
+                      "%s was full or was cleaned, so detail was folded into '" ERG_REMAINDER
                       "'; set ERGON_TMPDIR to a folder with more room",
                       erg_setting(ERG_SETTING_TMPDIR));
     else if (header->shortage != ERG_SHORTAGE_NONE)
@@ -89,8 +89,8 @@ static void add_identity(struct erg_view *view, struct erg_process *row)
     const struct erg_seg_header *header = view->header;
     uint32_t mpi_state = ERG_LOAD(header->mpi_state);
 
-    /* A script's own name says more than its interpreter's, which follows the launch. */
-    if (header->command && (header->is_launch || row->is_inside || !*row->command))
+    /* What the user typed says more than the interpreter or the last exec that follows it. */
+    if (header->command && !row->is_root)
         erg_text_set(&row->command, erg_view_text(view, header->command));
     row->is_inside |= !header->is_launch;
     row->energy_shared |= header->energy_shared;
@@ -132,6 +132,7 @@ static void set_ending(const struct erg_member *member, struct erg_process *row)
             row->signal = WTERMSIG(status);
         else
             row->exit_status = WEXITSTATUS(status);
+        row->tree_peak_bytes = (int64_t)(launch->view.header->usage.peak_kb * 1024);
         row->children_cpu_s = 1e-6 * (double)launch->view.header->launch.children_us;
     } else if (last && last->view.header->life == ERG_LIFE_EXITED) {
         ending = ERG_END_EXITED;
@@ -218,6 +219,9 @@ struct erg_process *erg_process_row(struct erg_member *member)
             row->overhead_s += (double)reading.calls * CALL_COST_IN_CLOCK_PAIRS *
                                clock_pair_s(header->counter_clock);
     }
+    /* Joining the run took time before the first segment began. */
+    row->start_s -= 1e-9 * (double)first->view.header->setup_ns;
+    row->wall_s += 1e-9 * (double)first->view.header->setup_ns;
     set_ending(member, row);
     set_usage(member, row);
     explain_outside(member, row);

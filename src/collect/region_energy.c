@@ -62,7 +62,7 @@ static uint64_t packages_of(struct erg_member *member, uint64_t wanted, bool loo
     char threads[64];
 
     erg_format(threads, sizeof threads, "/proc/%d/task", member->pid);
-    if (wanted && member->is_alive && (looks_again || !member->packages))
+    if (wanted && member->is_alive && !member->is_foreign && (looks_again || !member->packages))
         erg_list_folder(threads, add_packages_of_thread, &search);
     if (search.packages)
         member->packages = search.packages;

@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "collect/counting.h"
 #include "collect/figure_rows.h"
+#include "collect/housekeeping.h"
 #include "counters/event.h"
 #include "session/folder.h"
 #include "store/file.h"
@@ -79,11 +80,10 @@ static void select_events(struct erg_run *run)
 
 void erg_run_open(struct erg_run *run, const char *folder, const char *result)
 {
-    const char *dash = strrchr(folder, '-');
     char host[ERG_HOST_SIZE], token[17];
 
     *run = (struct erg_run){.folder = folder, .result = result};
-    run->token = dash ? strtoull(dash + 1, NULL, 16) : 0;
+    run->token = erg_folder_token(folder);
     run->has_claim = erg_claim_read(result, &run->claim, NULL) == ERGON_OK;
     erg_format(token, sizeof token, "%016" PRIx64, run->token);
     if (!resume(run, erg_host_name(host), token)) {
@@ -108,16 +108,29 @@ void erg_run_go_live(struct erg_run *run)
     run->meters = erg_meters_open(run->node_events, &run->node);
 }
 
-void erg_run_step(struct erg_run *run)
+/* Cleaners of /dev/shm, such as systemd's at a logout, take the folders of running jobs too. */
+static void check_folder(struct erg_run *run)
 {
+    if (erg_restore_folder(run->folder))
+        erg_rows_note(&run->lasting_notes, ERG_A_GAP, ERG_LOST_PROCESSES,
+                      "something removed %s during the run, so any that started then are missing; "
+                      "set ERGON_TMPDIR to a folder that is not cleaned",
+                      run->folder);
+}
+
+void erg_run_step(struct erg_run *run, bool is_held)
+{
+    check_folder(run);
     erg_members_scan(&run->members);
     ERG_MEMBERS_EACH (link, &run->members) {
         run->missed_a_part |= (*link)->predates_collector && !(*link)->is_final;
+        is_held |= !(*link)->is_final;
         if ((*link)->is_alive)
             erg_run_go_live(run);
     }
-    if (run->meters)
-        erg_meters_poll(run->meters, &run->members, false);
+    /* The meters stop with the last process, not when the wait for late ranks is over. */
+    if (run->meters && is_held)
+        erg_meters_poll(run->meters, &run->members);
 }
 
 static void fold_events(struct erg_process *remainder, const struct erg_process *process)
@@ -215,9 +228,10 @@ static void mark_missed_part(struct erg_node *node)
     ERG_ARRAY_EACH (struct erg_event_row, event, node->rows.of[ERG_EVENTS])
         erg_text_set(&event->quality, ERG_IS_ESTIMATED);
     if (has_figures)
-        erg_rows_note(
-            &node->rows, ERG_A_WARNING, "collector",
-            "the collector was killed, so energy and node-wide events miss a part of the run");
+        erg_rows_note(&node->rows, ERG_A_WARNING, "collector",
+                      "the collector was killed, so energy and node-wide events cover only %.1f s "
+                      "of the run",
+                      node->metered_s);
 }
 
 static void update_node(struct erg_run *run, bool finished)
@@ -227,7 +241,7 @@ static void update_node(struct erg_run *run, bool finished)
     erg_members_update_rows(&run->members);
     erg_rows_clear(&node->rows, ERG_NOTES);
     if (run->meters && finished)
-        erg_meters_poll(run->meters, &run->members, true);
+        erg_meters_finish(run->meters);
     if (run->meters)
         erg_meters_report(run->meters, node);
     if (!*node->energy_quality) {

@@ -28,8 +28,11 @@ struct erg_run {
 void erg_run_open(struct erg_run *run, const char *folder, const char *result);
 void erg_run_go_live(struct erg_run *run);
 
-/* Looks at the segments and reads the meters. Follow it with erg_members_retire. */
-void erg_run_step(struct erg_run *run);
+/*
+ * Looks at the segments and reads the meters. Follow it with erg_members_retire. is_held says that
+ * a process has joined which may have no segment yet.
+ */
+void erg_run_step(struct erg_run *run, bool is_held);
 
 /*
  * Writes the node's file, and then removes the segments that it makes redundant.

@@ -44,7 +44,7 @@ static bool holds_part_of_node(void)
 bool erg_node_is_shared(const struct erg_sharing *sharing, const struct erg_node *node)
 {
     double elapsed_s = 1e-9 * (double)(erg_now_ns() - sharing->started_ns);
-    double foreign_s = node_busy_s() - sharing->busy_s - erg_node_cpu_s(node);
+    double foreign_s = node_busy_s() - sharing->busy_s - erg_node_cpu_s(node, NULL);
 
     return holds_part_of_node() ||
            (elapsed_s >= SHORTEST_S && foreign_s > FOREIGN_CPUS * elapsed_s);

@@ -151,7 +151,7 @@ static double read_stopwatch(const struct walk *walk, const erg_stopwatch *place
     uint64_t end = end_tick(walk);
     erg_stopwatch watch = ERG_ACQUIRE(*place);
 
-    *is_open = watch & 1;
+    *is_open = erg_stopwatch_runs(watch);
     return seconds(walk, erg_stopwatch_ticks(watch, end));
 }
 

@@ -44,9 +44,8 @@ const struct ergon_region_name *erg_name_handle(const char *text)
     struct ergon_region_name *name;
 
     find_link(text, hash, &name);
-    if (name)
+    if (name || !erg_record_lock())
         return name;
-    erg_record_lock();
     struct ergon_region_name **link = find_link(text, hash, &name);
     if (!name) {
         name = make_name(text, hash);

@@ -66,13 +66,12 @@ void erg_note(enum erg_note_kind kind, const char *name, const char *format, ...
     va_list arguments;
 
     if (!erg_recording || (kind == ERG_NOTE_WARNING && ERG_LOAD(notes.warnings) > MOST_WARNINGS) ||
-        is_known(kind, name))
+        is_known(kind, name) || !erg_record_lock())
         return;
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
 
-    erg_record_lock();
     if (kind == ERG_NOTE_WARNING && notes.warnings >= MOST_WARNINGS) {
         name = "";
         erg_format(text, sizeof text, "there were more warnings than these %d", MOST_WARNINGS);

@@ -12,8 +12,8 @@
 #include "record/notes.h"
 #include "record/space.h"
 #include "record/tree.h"
-#include "segment/context.h"
 #include "record/unseen_mpi.h"
+#include "segment/context.h"
 #include "session/session.h"
 
 bool erg_recording;
@@ -21,6 +21,8 @@ bool erg_recording;
 static struct erg_session session;
 static size_t memory_limit;
 static bool sees_every_exit, is_forked;
+static pid_t own_pid;
+static ERG_THREAD_LOCAL bool locked_for_fork;
 
 static ergon_status_t open_segment(bool is_root, struct erg_error *error)
 {
@@ -31,6 +33,10 @@ static ergon_status_t open_segment(bool is_root, struct erg_error *error)
     if (status != ERGON_OK)
         return status;
     struct erg_seg_header *header = erg_segment.header;
+    uint64_t salt;
+    pid_t pid = erg_session_identify(&session, &salt);
+    erg_segment_identify(&erg_segment, pid, salt);
+    own_pid = getpid();
     erg_process_command(0, command, sizeof command);
     erg_segment_alloc(&erg_segment, ERG_NEED_TOTAL, 0, command, &header->command);
     erg_segment_note_context(&erg_segment);
@@ -47,7 +53,7 @@ static ergon_status_t open_segment(bool is_root, struct erg_error *error)
     erg_recording = true;
     erg_events_publish_own_reads();
     if (erg_events_need_collector())
-        erg_session_count(&session, header->pid, false);
+        erg_session_count(&session, ERG_REQUEST_COUNT, header->pid);
     return ERGON_OK;
 }
 
@@ -56,10 +62,21 @@ static void add_setup_time(uint64_t since_ns)
     ERG_STORE(erg_segment.header->setup_ns, erg_now_ns() - since_ns);
 }
 
+static void before_fork(void)
+{
+    locked_for_fork = erg_record_lock();
+}
+
+static void after_fork(void)
+{
+    if (locked_for_fork)
+        erg_record_unlock();
+}
+
 /* The child must not write to its parent's segment, nor keep it looking alive. */
 static void restart_in_child(void)
 {
-    erg_record_unlock();
+    after_fork();
     if (!erg_recording)
         return;
 
@@ -133,7 +150,7 @@ __attribute__((constructor)) static void start(void)
     int saved = errno;
 
     /* Handles are made under the lock even while nothing records. */
-    pthread_atfork(erg_record_lock, erg_record_unlock, restart_in_child);
+    pthread_atfork(before_fork, after_fork, restart_in_child);
     if (*erg_setting(ERG_SETTING_OUTPUT))
         start_recording();
     errno = saved;
@@ -142,7 +159,7 @@ __attribute__((constructor)) static void start(void)
 /* A vfork child shares our memory, and a bare clone has run no fork handler. */
 static bool owns_segment(void)
 {
-    return erg_recording && erg_segment.header->pid == getpid();
+    return erg_recording && own_pid == getpid();
 }
 
 __attribute__((destructor)) static void finish(void)
@@ -181,7 +198,7 @@ void erg_process_ending(enum erg_life life)
     erg_events_publish_own_reads();
     /* Some sources cannot be read once the process is gone. */
     if (life == ERG_LIFE_EXITED && erg_events_need_collector())
-        erg_session_count(&session, erg_segment.header->pid, false);
+        erg_session_count(&session, ERG_REQUEST_READ, erg_segment.header->pid);
     ERG_PUBLISH(erg_segment.header->life, life);
     errno = saved;
 }
@@ -192,11 +209,11 @@ void erg_process_exec_failed(void)
         ERG_PUBLISH(erg_segment.header->life, ERG_LIFE_RUNNING);
 }
 
-void erg_process_sees_every_exit(void)
+void erg_process_sees_every_exit(bool sees)
 {
-    sees_every_exit = true;
+    sees_every_exit = sees;
     if (erg_recording)
-        ERG_STORE(erg_segment.header->sees_every_exit, true);
+        ERG_STORE(erg_segment.header->sees_every_exit, sees);
 }
 
 void erg_process_set_mpi_state(enum erg_mpi_state state)

@@ -17,7 +17,7 @@ void erg_process_set_rank(int rank, int ranks);
 void erg_note(enum erg_note_kind kind, const char *name, const char *format, ...) ERG_PRINTF(3, 4);
 
 /* For the preload, which sees the ends that run no destructor. Safe in a vfork child. */
-void erg_process_sees_every_exit(void);
+void erg_process_sees_every_exit(bool sees);
 void erg_process_ending(enum erg_life life);
 void erg_process_exec_failed(void);
 

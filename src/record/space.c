@@ -5,22 +5,27 @@
 struct erg_segment erg_segment;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static ERG_THREAD_LOCAL volatile bool is_inside;
 
-void erg_record_lock(void)
+bool erg_record_lock(void)
 {
+    if (is_inside)
+        return false;
+    is_inside = true;
     pthread_mutex_lock(&lock);
+    return true;
 }
 
 void erg_record_unlock(void)
 {
     pthread_mutex_unlock(&lock);
+    is_inside = false;
 }
 
 void *erg_record_alloc(enum erg_need need, size_t size, const char *name, const char **copy)
 {
-    if (need == ERG_NEED_DETAIL && ERG_LOAD(erg_segment.detail_is_full))
+    if ((need == ERG_NEED_DETAIL && ERG_LOAD(erg_segment.detail_is_full)) || !erg_record_lock())
         return NULL;
-    erg_record_lock();
     void *record = erg_segment_alloc(&erg_segment, need, size, name, copy);
     if (!record)
         ERG_STORE(erg_segment.header->shortage,

@@ -7,7 +7,11 @@
 
 extern struct erg_segment erg_segment;
 
-void erg_record_lock(void);
+/*
+ * False if this thread is in here already: a signal handler has interrupted it and called exit or
+ * fork. The caller then does without, as if there were no room.
+ */
+bool erg_record_lock(void);
 void erg_record_unlock(void);
 
 /* Takes the lock, and marks the segment as short of room if it is. */

@@ -64,7 +64,8 @@ static struct erg_thread *adopt_thread(void)
 {
     struct erg_thread *thread = NULL;
 
-    erg_record_lock();
+    if (!erg_record_lock())
+        return NULL;
     if (!pool.free || pool.slots < SLOTS_BEFORE_REUSE)
         thread = make_thread();
     if (!thread && pool.free) {
@@ -109,7 +110,8 @@ static void release_thread(void *unused)
     erg_events_release(thread);
     ERG_STORE(thread->slot->call, NULL);
     erg_self = erg_self_if_plain = NULL;
-    erg_record_lock();
+    if (!erg_record_lock())
+        return;
     thread->next_free = pool.free;
     pool.free = thread;
     erg_record_unlock();

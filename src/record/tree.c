@@ -94,9 +94,14 @@ void erg_tree_close(struct erg_thread *thread)
     uint64_t now = erg_ticks();
 
     if (thread->folded_depth) {
-        if (--thread->folded_depth == 0)
+        if (--thread->folded_depth == 0 && erg_stopwatch_runs(region->folded_time))
             ERG_STORE(region->folded_time, erg_stopwatch_stopped(region->folded_time, now));
         erg_thread_choose_path(thread);
+        return;
+    }
+    /* exit() from a signal handler may find the top stopped already, or not yet started. */
+    if (!erg_stopwatch_runs(region->time)) {
+        thread->top = region->parent;
         return;
     }
     erg_tree_stop(thread, region, now);

@@ -319,6 +319,7 @@ static json_t *node_of(const struct erg_node *node, const struct erg_figures *fi
     erg_json_set(item, "wall_s", erg_json_real(node->wall_s));
     erg_json_set(item, "sysroot", *node->sysroot ? erg_json_string(node->sysroot) : json_null());
     erg_json_set(item, "energy_j", erg_json_real(node->energy_j));
+    erg_json_set(item, "metered_s", erg_json_real(node->metered_s));
     erg_json_set(item, "energy_estimated",
                  json_boolean(erg_is(node->energy_quality, ERG_IS_ESTIMATED)));
     erg_json_set(item, "energy_shared", json_boolean(node->energy_shared));

@@ -64,7 +64,7 @@ static void put_energy(FILE *out, const struct erg_job *job)
     put_line(out, "Energy",
              erg_heap_format("%s%s, %s on average (%s)%s", erg_cell_scaled(job->energy_j, "J").text,
                              job->energy_is_estimated ? " (estimated)" : "",
-                             erg_cell_scaled(job->energy_j / job->wall_s, "W").text, parts,
+                             erg_cell_scaled(job->power_w, "W").text, parts,
                              job->energy_is_shared ? "; shared with other jobs" : ""));
 }
 

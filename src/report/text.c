@@ -304,7 +304,7 @@ ergon_status_t erg_report_text(FILE *out, const char *result, struct erg_job *jo
         put_contents(out, &job->profile, &job->figures);
         erg_put_series(out, &details.series, MOST_PROCESSES);
         put_sizes(out, &job->profile);
-        put_pairs(out, &details, job->expected_ranks);
+        put_pairs(out, &details, job->in_mpi.expected);
         erg_node_lines_put(out, &details.nodes);
         if (job->settings.items.count > 0)
             fputc('\n', out);

@@ -26,6 +26,11 @@
 /* Bit 0 is set while it runs. The rest is the sum of all stops less the sum of all starts. */
 typedef uint64_t erg_stopwatch;
 
+ERG_INLINE bool erg_stopwatch_runs(erg_stopwatch watch)
+{
+    return watch & 1;
+}
+
 ERG_INLINE erg_stopwatch erg_stopwatch_started(erg_stopwatch watch, uint64_t now)
 {
     return watch - 2 * now + 1;
@@ -38,7 +43,8 @@ ERG_INLINE erg_stopwatch erg_stopwatch_stopped(erg_stopwatch watch, uint64_t now
 
 ERG_INLINE uint64_t erg_stopwatch_ticks(erg_stopwatch watch, uint64_t now)
 {
-    int64_t twice = (int64_t)(watch & 1 ? erg_stopwatch_stopped(watch, now) : watch);
+    int64_t twice =
+        (int64_t)(erg_stopwatch_runs(watch) ? erg_stopwatch_stopped(watch, now) : watch);
 
     return twice > 0 ? (uint64_t)twice / 2 : 0;
 }
@@ -263,6 +269,7 @@ struct erg_seg_header {
     uint8_t sees_every_exit; /* _exit and exec are interposed, so any other end is a signal */
     uint8_t is_root;         /* the run was started with this process */
     uint8_t is_launch;
+    uint8_t pid_is_foreign; /* to the collector */
     uint8_t shortage;
     struct erg_seg_launch launch;
     int32_t launcher_rank, launcher_ranks; /* of a root, by its environment; or -1 and 0 */

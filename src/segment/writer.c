@@ -155,6 +155,13 @@ ergon_status_t erg_segment_create(struct erg_segment *segment, const char *folde
     return ERGON_OK;
 }
 
+void erg_segment_identify(struct erg_segment *segment, pid_t pid, uint64_t salt)
+{
+    segment->header->pid = pid;
+    segment->header->birth ^= salt;
+    segment->header->pid_is_foreign = salt != 0;
+}
+
 ergon_status_t erg_segment_publish(struct erg_segment *segment, struct erg_error *error)
 {
     char path[PATH_MAX];

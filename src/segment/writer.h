@@ -34,6 +34,9 @@ enum erg_need {
 ergon_status_t erg_segment_create(struct erg_segment *segment, const char *folder, pid_t pid,
                                   size_t limit, struct erg_error *error);
 
+/* Before publishing: the pid as the collector knows it, or a salt if it cannot know it. */
+void erg_segment_identify(struct erg_segment *segment, pid_t pid, uint64_t salt);
+
 /* Shows the segment to readers, once the caller has filled in the rest of the header. */
 ergon_status_t erg_segment_publish(struct erg_segment *segment, struct erg_error *error);
 

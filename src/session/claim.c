@@ -10,6 +10,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/format.h"
 #include "base/text.h"
 #include "session/launcher.h"
 
@@ -77,10 +78,14 @@ static bool note_if_foreign(const char *name, void *found)
 /* Only what Ergon writes is removed: the user may keep notes or reports beside it. */
 static bool remove_if_ours(const char *name, void *result)
 {
-    char path[PATH_MAX];
+    char path[PATH_MAX], start[ERG_NODE_HEADER_SIZE];
 
-    if (erg_ends_with(name, ".sqlite") || erg_starts_with(name, SCRATCH_PREFIX "node-"))
-        unlink(erg_path_join(path, result, name));
+    erg_path_join(path, result, name);
+    ssize_t size =
+        erg_ends_with(name, ERG_NODE_SUFFIX) ? erg_read_file(path, start, sizeof start) : -1;
+    if ((size >= 0 && erg_starts_node_file(start, size)) ||
+        erg_starts_with(name, SCRATCH_PREFIX "node-"))
+        unlink(path);
     return true;
 }
 
@@ -149,7 +154,8 @@ static ergon_status_t settle(const char *result, struct erg_claim *claim, uint64
         else if (status == ERGON_OK)
             status = erg_fail(error, ERGON_CONFLICT,
                               "%s already holds the result of another run; choose another name, "
-                              "or replace it with --force (ERGON_FORCE=1)",
+                              "or replace it with --force (ERGON_FORCE=1). If it is this run's, "
+                              "give all ranks one ERGON_RUN_ID",
                               result);
         else if (status == ERGON_NOT_FOUND)
             status = create(result, claim, error);

@@ -56,7 +56,14 @@ static const char *folder_in(const char *store, uint64_t token, char *folder)
     return folder;
 }
 
-static bool is_private(const char *folder)
+uint64_t erg_folder_token(const char *folder)
+{
+    const char *dash = strrchr(folder, '-');
+
+    return dash ? strtoull(dash + 1, NULL, 16) : 0;
+}
+
+bool erg_folder_is_private(const char *folder)
 {
     struct stat status;
 
@@ -67,10 +74,10 @@ static bool is_private(const char *folder)
 bool erg_folder_find(uint64_t token, const char *other_store, char *folder)
 {
     for (int choice = 0; store_choice(choice); choice++) {
-        if (is_private(folder_in(store_choice(choice), token, folder)))
+        if (erg_folder_is_private(folder_in(store_choice(choice), token, folder)))
             return true;
     }
-    return other_store && is_private(folder_in(other_store, token, folder));
+    return other_store && erg_folder_is_private(folder_in(other_store, token, folder));
 }
 
 static ergon_status_t make_in(const char *store, uint64_t token, char *folder,
@@ -84,7 +91,7 @@ static ergon_status_t make_in(const char *store, uint64_t token, char *folder,
     if (mkdir(folder_in(store, token, folder), 0700) != 0 && errno != EEXIST)
         return erg_fail_errno(error, "cannot create a folder in %s", store);
     /* It may be gone again, removed by a collector that ends. The caller then comes back. */
-    if (!is_private(folder) && access(folder, F_OK) == 0)
+    if (!erg_folder_is_private(folder) && access(folder, F_OK) == 0)
         return erg_fail(error, ERGON_DENIED, "%s is not private to this user", folder);
     return ERGON_OK;
 }
@@ -114,7 +121,7 @@ static bool visit_if_ours(const char *name, void *context)
     char folder[PATH_MAX];
 
     if (erg_starts_with(name, search->prefix) &&
-        is_private(erg_path_join(folder, search->store, name)))
+        erg_folder_is_private(erg_path_join(folder, search->store, name)))
         search->visit(folder, search->context);
     return true;
 }

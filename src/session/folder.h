@@ -17,9 +17,14 @@ enum {
 const char *erg_host_name(char host[ERG_HOST_SIZE]);
 uint64_t erg_host_id(void);
 
-/* The paths go into a buffer of PATH_MAX. A folder counts only if it is this user's alone. */
+/* A folder counts only if it is this user's alone. */
+bool erg_folder_is_private(const char *folder);
+
+/* The paths go into a buffer of PATH_MAX. */
 bool erg_folder_find(uint64_t token, const char *other_store, char *folder);
 ergon_status_t erg_folder_make(uint64_t token, char *folder, struct erg_error *error);
+
+uint64_t erg_folder_token(const char *folder);
 
 /* Visits this user's folders of every run on this node. */
 void erg_folder_each(void (*visit)(const char *folder, void *context), void *context);

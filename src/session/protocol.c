@@ -54,33 +54,42 @@ int erg_collector_connect(const char *folder)
     return open_socket(folder, false);
 }
 
+ergon_status_t erg_collector_listen(const char *folder, int *lock, int *listener,
+                                    struct erg_error *error)
+{
+    char path[PATH_MAX];
+    struct stat file;
+    ergon_status_t status = ERGON_CONFLICT;
+
+    *lock = open(erg_path_join(path, folder, ERG_FOLDER_LOCK), O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    /* A collector that ends removes the lock and then the folder. */
+    if (*lock < 0)
+        return errno == ENOENT ? ERGON_CONFLICT : erg_fail_errno(error, "cannot open %s", path);
+    if (flock(*lock, LOCK_EX | LOCK_NB) == 0 && fstat(*lock, &file) == 0 && file.st_nlink > 0) {
+        *listener = open_socket(folder, true);
+        if (*listener >= 0)
+            return ERGON_OK;
+        status = erg_fail_errno(error, "cannot make a socket in %s", folder);
+    }
+    erg_close(*lock);
+    return status;
+}
+
 ergon_status_t erg_collector_start(const char *folder, const char *result, int *connection,
                                    struct erg_error *error)
 {
     char path[PATH_MAX];
-    struct stat file;
-    int lock =
-        open(erg_path_join(path, folder, ERG_FOLDER_LOCK), O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    int lock, listener;
+    ergon_status_t status = erg_collector_listen(folder, &lock, &listener, error);
 
-    /* A collector that ends removes the lock and then the folder. */
-    if (lock < 0)
-        return errno == ENOENT ? ERGON_CONFLICT : erg_fail_errno(error, "cannot open %s", path);
-    if (flock(lock, LOCK_EX | LOCK_NB) != 0 || fstat(lock, &file) != 0 || file.st_nlink == 0) {
-        erg_close(lock);
-        return ERGON_CONFLICT;
-    }
-
-    int listener = open_socket(folder, true);
+    if (status != ERGON_OK)
+        return status;
     const char *arguments[] = {erg_install_path(path, "libexec/ergon-collect"), folder, result,
                                NULL};
-    ergon_status_t status = ERGON_OK;
     /* Connected first, or a collector that finds nothing to do might end before it is asked. */
-    *connection = listener < 0 ? -1 : erg_collector_connect(folder);
-    if (*connection < 0)
-        status = erg_fail_errno(error, "cannot make a socket in %s", folder);
-    else if (!erg_spawn_detached(arguments, lock, listener))
+    *connection = erg_collector_connect(folder);
+    if (*connection < 0 || !erg_spawn_detached(arguments, lock, listener)) {
         status = erg_fail_errno(error, "cannot start the collector '%s'", path);
-    if (status != ERGON_OK) {
         erg_close(*connection);
         *connection = -1;
     }
@@ -94,6 +103,7 @@ bool erg_collector_ask(int connection, struct erg_request request, struct erg_re
 {
     uint64_t deadline = erg_now_ns() + (uint64_t)timeout_ms * 1000000;
 
+    request.deadline_ns = deadline;
     if (send(connection, &request, sizeof request, MSG_NOSIGNAL) != sizeof request)
         return false;
     for (uint64_t now = erg_now_ns(); now < deadline; now = erg_now_ns()) {

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -14,14 +15,27 @@
 
 enum {
     PATIENCE_MS = 120000, /* a busy parallel file system can stall the collector this long */
-    COUNT_PATIENCE_MS = 5000,
+    BRIEF_PATIENCE_MS = 2000,
     MOST_STARTS = 3
 };
 
 /* What ERGON_JOINED tells a process's descendants. */
 struct heritage {
-    uint64_t token, host, result_hash, under_run, counter_clock;
+    uint64_t token, host, result_hash, under_run, counter_clock, pid_space, salt;
 };
+
+static uint64_t own_pid_space(void)
+{
+    struct stat space;
+
+    return stat("/proc/self/ns/pid", &space) == 0 ? space.st_ino : 0;
+}
+
+/* Above the bits that a process's start time uses for its first days. */
+static uint64_t salt_of(uint64_t pid_space)
+{
+    return (pid_space & UINT32_MAX) << 30;
+}
 
 static ergon_status_t take_reply(const struct erg_reply *reply, struct erg_error *error)
 {
@@ -70,11 +84,16 @@ static ergon_status_t request(struct erg_session *session, struct erg_request re
 static ergon_status_t join(struct erg_session *session, int rank, struct erg_error *error)
 {
     struct erg_reply reply;
-    struct erg_request joining = {ERG_REQUEST_JOIN, getpid(), rank, session->launcher.local_ranks};
+    struct erg_request joining = {
+        .kind = ERG_REQUEST_JOIN, .rank = rank, .local_ranks = session->launcher.local_ranks};
     ergon_status_t status = request(session, joining, &reply, error);
 
-    if (status != ERGON_OK)
+    if (status != ERGON_OK) {
         erg_session_disconnect(session);
+    } else if (!session->pid_space) {
+        session->pid_space = own_pid_space();
+        session->salt = reply.pid == getpid() ? 0 : salt_of(session->pid_space);
+    }
     return status;
 }
 
@@ -137,10 +156,11 @@ static ergon_status_t begin_in(struct erg_session *session, const char *name, bo
 
 static ergon_status_t pass_on(const struct erg_session *session, struct erg_error *error)
 {
-    char text[96];
+    char text[160];
 
-    erg_format(text, sizeof text, "%" PRIx64 ":%" PRIx64 ":%" PRIx64 ":%d:%d", session->token,
-               erg_host_id(), erg_hash(session->result), session->under_run, erg_clock_is_counter);
+    erg_format(text, sizeof text, "%" PRIx64 ":%" PRIx64 ":%" PRIx64 ":%d:%d:%" PRIx64 ":%" PRIx64,
+               session->token, erg_host_id(), erg_hash(session->result), session->under_run,
+               erg_clock_is_counter, session->pid_space, session->salt);
     if (setenv(erg_settings[ERG_SETTING_OUTPUT].name, session->result, 1) != 0 ||
         setenv(erg_settings[ERG_SETTING_JOINED].name, text, 1) != 0)
         return erg_fail_errno(error, "cannot set a variable");
@@ -159,6 +179,10 @@ ergon_status_t erg_session_begin(struct erg_session *session, const char *name, 
         if (erg_settings[id].is_path)
             make_setting_absolute(id);
     }
+    /* Before any result is claimed, which would then stay empty. */
+    if (erg_folder_make(erg_random_id(), session->folder, error) != ERGON_OK)
+        return ERGON_UNAVAILABLE;
+    rmdir(session->folder);
     if (name)
         status = begin_in(session, name, force, error);
     for (unsigned number = 1; !name && status == ERGON_CONFLICT; number++) {
@@ -175,8 +199,9 @@ ergon_status_t erg_session_begin(struct erg_session *session, const char *name, 
 
 static bool read_heritage(struct heritage *heritage)
 {
-    uint64_t *fields[] = {&heritage->token, &heritage->host, &heritage->result_hash,
-                          &heritage->under_run, &heritage->counter_clock};
+    uint64_t *fields[] = {&heritage->token,     &heritage->host,          &heritage->result_hash,
+                          &heritage->under_run, &heritage->counter_clock, &heritage->pid_space,
+                          &heritage->salt};
     char *at = (char *)erg_setting(ERG_SETTING_JOINED);
 
     for (size_t i = 0; i < ERG_COUNT(fields); i++) {
@@ -208,6 +233,8 @@ ergon_status_t erg_session_inherit(struct erg_session *session, struct erg_error
     erg_copy(session->result, sizeof session->result, erg_setting(ERG_SETTING_OUTPUT));
     if (heritage.host == erg_host_id()) {
         erg_clock_is_counter = heritage.counter_clock;
+        session->pid_space = heritage.pid_space;
+        session->salt = heritage.salt;
         if (!erg_folder_find(session->token, NULL, session->folder))
             return erg_fail(error, ERGON_BAD_STATE, "the run is over");
         return ERGON_OK;
@@ -235,16 +262,32 @@ ergon_status_t erg_session_reconnect(struct erg_session *session, struct erg_err
     return join(session, -1, error);
 }
 
-void erg_session_count(const struct erg_session *session, pid_t pid, bool from_exec)
+static struct erg_reply ask_briefly(const struct erg_session *session, struct erg_request request)
 {
-    struct erg_request counting = {
-        .kind = from_exec ? ERG_REQUEST_COUNT_FROM_EXEC : ERG_REQUEST_COUNT, .pid = pid};
-    struct erg_reply reply;
+    struct erg_reply reply = {0};
     int connection = erg_collector_connect(session->folder);
 
     if (connection >= 0)
-        erg_collector_ask(connection, counting, &reply, COUNT_PATIENCE_MS);
+        erg_collector_ask(connection, request, &reply, BRIEF_PATIENCE_MS);
     erg_close(connection);
+    return reply;
+}
+
+pid_t erg_session_identify(const struct erg_session *session, uint64_t *salt)
+{
+    uint64_t space = own_pid_space();
+
+    *salt = session->salt;
+    if (space == session->pid_space || space == 0)
+        return getpid();
+    pid_t seen = ask_briefly(session, (struct erg_request){.kind = ERG_REQUEST_IDENTIFY}).pid;
+    *salt = seen ? 0 : salt_of(space);
+    return seen ? seen : getpid();
+}
+
+void erg_session_count(const struct erg_session *session, enum erg_request_kind kind, pid_t pid)
+{
+    ask_briefly(session, (struct erg_request){.kind = kind, .pid = pid});
 }
 
 ergon_status_t erg_session_leave(struct erg_session *session, bool *was_last,

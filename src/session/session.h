@@ -12,6 +12,8 @@ struct erg_session {
     char result[PATH_MAX]; /* absolute */
     char folder[PATH_MAX];
     uint64_t token;
+    uint64_t pid_space; /* the PID namespace of whoever joined */
+    uint64_t salt;      /* 0 if that is the collector's; else it tells equal pids apart */
     struct erg_launcher launcher;
     int connection;      /* while open, the run cannot end; or -1 */
     bool under_run;      /* an `ergon run` above this process will show the warnings */
@@ -37,8 +39,11 @@ void erg_session_disconnect(struct erg_session *session);
 /* Connects again after the collector has died, and starts a new one. */
 ergon_status_t erg_session_reconnect(struct erg_session *session, struct erg_error *error);
 
-/* Has the collector count the selected events of a process. Waits a few seconds at most. */
-void erg_session_count(const struct erg_session *session, pid_t pid, bool from_exec);
+/* The caller's pid and salt for erg_segment_identify: a container has pids of its own. */
+pid_t erg_session_identify(const struct erg_session *session, uint64_t *salt);
+
+/* Has the collector count or read the selected events of a process. Waits 2 s at most. */
+void erg_session_count(const struct erg_session *session, enum erg_request_kind kind, pid_t pid);
 
 /* If the caller is the node's last, waits until the node's file is written. */
 ergon_status_t erg_session_leave(struct erg_session *session, bool *was_last,

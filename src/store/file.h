@@ -12,7 +12,10 @@ const char *erg_node_path(char *path, const char *result, const char *host);
 ergon_status_t erg_node_write(const struct erg_node *node, const char *result,
                               struct erg_error *error);
 
-/* On success every reference between rows is valid, and the caller frees the node. */
+/*
+ * On success every reference between rows is valid, and the caller frees the node. ERGON_NOT_FOUND
+ * if there is no file, or it is not Ergon's.
+ */
 ergon_status_t erg_node_read(struct erg_node *node, const char *path, struct erg_error *error);
 
 /* The paths of a result's node files, in natural order. A single file is a result too. */

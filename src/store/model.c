@@ -139,9 +139,9 @@ void erg_node_free(struct erg_node *node)
     erg_rows_free(&node->rows);
 }
 
-double erg_node_cpu_s(const struct erg_node *node)
+double erg_node_cpu_s(const struct erg_node *node, double *unseen_s)
 {
-    double own_s = 0, trees_s = 0;
+    double own_s = 0, trees_s = 0, slack_s = 0;
 
     ERG_PROCESSES_EACH (link, node) {
         const struct erg_process *process = *link;
@@ -150,7 +150,13 @@ double erg_node_cpu_s(const struct erg_node *node)
         own_s += cpu_s;
         if (!isnan(process->children_cpu_s))
             trees_s += cpu_s + process->children_cpu_s;
+        /* Two clock ticks for a command, and for every process what it spends after its last look.
+         */
+        slack_s += (process->is_root ? 0.02 : 0) + 0.001 * (double)process->stands_for +
+                   0.1 * cpu_s + 2e-10 * (double)process->peak_bytes;
     }
+    if (unseen_s)
+        *unseen_s = trees_s - own_s > slack_s ? trees_s - own_s : 0;
     /* The first misses static children, the second those that nobody waited for. */
     return ERG_MAX(own_s, trees_s);
 }

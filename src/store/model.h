@@ -145,7 +145,7 @@ struct erg_process {
     const char *mpi_state, *ending;
     int64_t exit_status, signal;
     double start_s, wall_s, user_s, system_s, children_cpu_s, overhead_s;
-    int64_t peak_bytes, energy_shared;
+    int64_t peak_bytes, tree_peak_bytes, energy_shared;
     struct erg_rows rows;
 };
 
@@ -153,7 +153,7 @@ struct erg_node {
     const char *host, *run, *sysroot, *ergon_version;
     const char *hardware; /* as `ergon hardware --json` prints it */
     int64_t finished;
-    double start_s, wall_s, energy_j;
+    double start_s, wall_s, energy_j, metered_s;
     const char *energy_quality;
     int64_t energy_shared;
     struct erg_rows rows;
@@ -180,8 +180,11 @@ void erg_node_add_process(struct erg_node *node, struct erg_process *process);
 void erg_process_free(struct erg_process *process);
 void erg_node_free(struct erg_node *node);
 
-/* The CPU time of all the run's processes on the node. */
-double erg_node_cpu_s(const struct erg_node *node);
+/*
+ * The CPU time of all the run's processes on the node. *unseen_s, unless NULL, gets the part that
+ * children without a row have used, as far as it stands out from the kernel's rounding.
+ */
+double erg_node_cpu_s(const struct erg_node *node, double *unseen_s);
 
 /* Adds to a sum that stays absent until one of its terms is not. */
 void erg_add_known(double *sum, double value);

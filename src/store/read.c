@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/format.h"
 #include "base/text.h"
 #include "store/file.h"
 #include "store/schema.h"
@@ -26,16 +27,12 @@ static ergon_status_t check_header(const unsigned char *bytes, size_t size, cons
     enum {
         PAGE_SIZE_AT = 16,
         PAGES_AT = 28,
-        VERSION_AT = 60,
-        APPLICATION_AT = 68,
-        HEADER = 100
+        VERSION_AT = 60
     };
-    static const char magic[] = "SQLite format 3";
 
-    if (memcmp(bytes, magic, ERG_MIN(size, sizeof magic)) != 0 ||
-        (size >= HEADER && big_endian(bytes + APPLICATION_AT) != ERG_APPLICATION_ID))
-        return erg_fail(error, ERGON_INVALID, "%s is not an Ergon result", path);
-    if (size < HEADER ||
+    if (!erg_starts_node_file(bytes, size))
+        return erg_fail(error, ERGON_NOT_FOUND, "%s is not an Ergon result", path);
+    if (size < ERG_NODE_HEADER_SIZE ||
         size < (uint64_t)(big_endian(bytes + PAGE_SIZE_AT) >> 16) * big_endian(bytes + PAGES_AT))
         return erg_fail(error, ERGON_INVALID, "%s is truncated: it ends after %zu bytes", path,
                         size);
@@ -115,7 +112,7 @@ static void *place_row(struct erg_node *node, const struct erg_schema *schema, i
 static const char *read_table(sqlite3 *db, const struct erg_schema *schema, struct erg_node *node)
 {
     bool required = schema == &erg_node_schema || schema == &erg_process_schema;
-    int places[MOST_COLUMNS], result;
+    int places[MOST_COLUMNS] = {0}, result;
     sqlite3_stmt *select;
     char sql[96];
 

@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "base/format.h"
 #include "base/text.h"
 #include "store/file.h"
 
@@ -22,7 +23,7 @@ static bool add_if_node(const char *name, void *context)
     struct listing *listing = context;
 
     listing->claimed |= erg_is(name, "run");
-    if (name[0] != '.' && erg_ends_with(name, ".sqlite"))
+    if (name[0] != '.' && erg_ends_with(name, ERG_NODE_SUFFIX))
         add_path(listing->paths,
                  erg_heap_format("%s%s%s", listing->result,
                                  erg_ends_with(listing->result, "/") ? "" : "/", name));

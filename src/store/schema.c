@@ -15,7 +15,7 @@
 #define ROW struct erg_node
 const struct erg_schema erg_node_schema =
     TABLE("node", TEXT(host), TEXT(run), TEXT(sysroot), TEXT(ergon_version), INTEGER(finished),
-          REAL(start_s), REAL(wall_s), REAL(energy_j), TEXT(energy_quality),
+          REAL(start_s), REAL(wall_s), REAL(energy_j), REAL(metered_s), TEXT(energy_quality),
           INTEGER(energy_shared), TEXT(hardware));
 #undef ROW
 
@@ -26,6 +26,7 @@ const struct erg_schema erg_process_schema =
           OPTIONAL(launcher_rank), INTEGER(launcher_ranks), TEXT(mpi_state), TEXT(ending),
           OPTIONAL(exit_status), OPTIONAL(signal), REAL(start_s), REAL(wall_s), REAL(user_s),
           REAL(system_s), REAL(children_cpu_s), REAL(overhead_s), OPTIONAL(peak_bytes),
+          OPTIONAL(tree_peak_bytes),
           INTEGER(energy_shared), TEXT(cpus));
 #undef ROW
 

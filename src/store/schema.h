@@ -4,10 +4,6 @@
 
 #include "store/model.h"
 
-enum {
-    ERG_APPLICATION_ID = 0x4552474e /* "ERGN" */
-};
-
 enum erg_column_type {
     ERG_COLUMN_INTEGER,
     ERG_COLUMN_OPTIONAL, /* an integer; ERG_NONE is stored as NULL */

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/format.h"
 #include "base/text.h"
 #include "store/file.h"
 #include "store/schema.h"
@@ -30,7 +31,7 @@ const char *erg_node_path(char *path, const char *result, const char *host)
 {
     char name[NAME_MAX];
 
-    erg_format(path, PATH_MAX, "%s/%s.sqlite", result, file_name(name, host));
+    erg_format(path, PATH_MAX, "%s/%s" ERG_NODE_SUFFIX, result, file_name(name, host));
     return path;
 }
 

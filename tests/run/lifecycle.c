@@ -169,6 +169,34 @@ static void spins(long unused)
     }
 }
 
+static void exit_now(int number)
+{
+    (void)number;
+    exit(0); /* NOLINT(bugprone-signal-handler): programs do, and must not hang */
+}
+
+static void exits_in_a_handler(long microseconds)
+{
+    ergon_begin("main");
+    signal(SIGALRM, exit_now);
+    ualarm(microseconds, 0);
+    for (long i = 0;; i++) {
+        char name[32];
+
+        snprintf(name, sizeof name, "%ld", microseconds % 2 ? i : 0);
+        ergon_begin(name);
+        ergon_end(name);
+    }
+}
+
+static void becomes_a_daemon(long unused)
+{
+    (void)unused;
+    steps(1);
+    REQUIRE(daemon(1, 1) == 0);
+    steps(2);
+}
+
 int main(int argc, char **argv)
 {
     static const struct scenario scenarios[] = {
@@ -181,6 +209,8 @@ int main(int argc, char **argv)
         {"waits", waits},
         {"steps-on-demand", steps_on_demand},
         {"spins", spins},
+        {"exits-in-a-handler", exits_in_a_handler},
+        {"becomes-a-daemon", becomes_a_daemon},
         {0},
     };
 

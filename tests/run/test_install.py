@@ -49,7 +49,7 @@ def test_cmake_package(prefix):
 def test_the_lean_parts_need_only_libc(prefix, file):
     needed = re.findall(r"NEEDED.*\[(.*)\]", run("readelf", "-d", prefix / file).stdout)
     assert "libc.so.6" in needed
-    assert [name for name in needed if not re.match(r"lib(c|dl|pthread|rt)\.so|ld-linux", name)] == []
+    assert all(re.match(r"lib(c|dl|pthread|rt)\.so|ld-linux", name) for name in needed), needed
 
 
 def test_every_export_is_versioned_and_every_public_one_declared(prefix):

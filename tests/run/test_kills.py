@@ -158,7 +158,7 @@ def test_a_store_that_fills_up_before_a_process_starts():
 
 def test_without_any_store_the_program_still_runs():
     done = ergon("run", "-o", RESULT, "--", "echo", "ran", env={"ERGON_TMPDIR": "/no/such"})
-    assert done.stdout == "ran\n" and "ERGON_TMPDIR" in done.stderr
+    assert done.stdout == "ran\n" and "ERGON_TMPDIR" in done.stderr and not Path(RESULT).exists()
 
 
 def test_a_full_output_folder_is_reported_first_or_recovered_from_later():
@@ -171,3 +171,39 @@ def test_a_full_output_folder_is_reported_first_or_recovered_from_later():
     assert done.stdout == "refused\n" and not Path("ran").exists()
     assert done.stderr.count("No space left") == 2 and "are kept" in done.stderr
     assert {"step": 3} in [calls(one) for one in report(RESULT)["processes"]]
+
+
+def test_the_sweep_finds_a_result_that_was_renamed():
+    with running(LIFECYCLE, "waits", result="old") as job:
+        kill(*collectors(), job.pid, job.program)
+    os.rename("old", RESULT)
+    ergon("run", "-o", "old", "--", "true")
+    until(lambda: not run_folders())
+    assert_stopped_while_busy(snapshot())
+
+
+def test_a_cleaned_store_is_noticed_and_later_processes_are_recorded():
+    with running("sh", "-c", 'echo $$; read -r line; "$0" steps 3; true', LIFECYCLE) as job:
+        report(RESULT)
+        folder, = run_folders()
+        shutil.rmtree(folder, ignore_errors=True)
+        until((folder / "settings").exists)
+        job.stdin.close()
+        assert job.wait() == 0
+    result = report(RESULT)
+    assert not result["complete"] and {"step": 3} in [calls(one) for one in result["processes"]]
+
+
+def test_a_process_that_the_collector_came_too_late_for_has_no_count():
+    script = 'echo $$; read -r line; "$0" waits; true'
+    with running("sh", "-c", script, LIFECYCLE, options=["-e", "page-faults"]) as job:
+        report(RESULT)
+        collector, = collectors()
+        os.kill(collector, signal.SIGSTOP)
+        print(file=job.stdin, flush=True)
+        job.stdout.readline()
+        os.kill(collector, signal.SIGCONT)
+        job.stdin.close()
+        assert job.wait() == 0
+    late, = (one for one in report(RESULT)["processes"] if one["regions"])
+    assert late["events"] == {}

@@ -1,11 +1,15 @@
 """Commands of every shape run unharmed, and all their processes are counted."""
 import os
+import re
+import select
 import signal
+import subprocess
+import sys
 
 import pytest
 
 from support import ERGON, SANITIZED, ergon, program, report, run
-from support.runs import RESULT, built, calls, measure, run_folders, running, until
+from support.runs import RESULT, built, calls, in_namespace, measure, run_folders, running, until
 
 LIFECYCLE = program("lifecycle")
 
@@ -144,3 +148,49 @@ def test_limits_on_file_size_and_address_space_raise_no_signal():
           program("regions"))
     counted = calls(next(one for one in report(RESULT)["processes"] if one["regions"]))
     assert sum(counted.values()) == 20001 and counted["all/(other)"] > 0
+
+
+def test_exit_from_a_signal_handler_neither_hangs_nor_spoils_a_time():
+    script = 'for n in $(seq 1000 1059); do "$0" exits-in-a-handler $n; done'
+    for process in measure("sh", "-c", script, LIFECYCLE, timeout=60)["processes"]:
+        assert process["wall_s"] < 60
+        assert all(region["time_s"] <= process["wall_s"] for region in process["regions"])
+
+
+def test_becoming_a_daemon_is_no_kill():
+    result = measure("sh", "-c", '"$0" becomes-a-daemon | cat', LIFECYCLE)
+    assert result["complete"]
+    assert [calls(one)["step"] for one in result["processes"] if one["regions"]] == [1, 2]
+
+
+def test_a_child_that_does_not_load_ergon_is_not_passed_over():
+    script = "import subprocess, sys; subprocess.run([sys.argv[1], 'use', '100'], env={})"
+    result = measure(sys.executable, "-S", "-c", script, program("signals"),
+                     options=["-e", "page-faults"])
+    assert "some children" in [gap["name"] for gap in result["unavailable"]]
+    assert re.search(r"Peak memory +1\d\d MiB", result["summary"])
+    assert re.search(r"page-faults .*estimated", result["summary"])
+
+
+def test_processes_with_equal_pids_in_containers_stay_apart():
+    script = 'for n in 1 2 3; do unshare -pf --mount-proc "$0" steps $n & done; wait'
+    in_namespace("m", '"$@"', ERGON, "run", "-o", RESULT, "sh", "-c", script, LIFECYCLE,
+                 env={"ASAN_OPTIONS": "detect_leaks=0"})
+    result = report(RESULT)
+    assert sorted(calls(one)["step"] for one in result["processes"] if one["regions"]) == [1, 2, 3]
+
+
+def test_a_region_left_open_on_another_thread_is_named():
+    assert "'helper'" in measure(LIFECYCLE, "waits", input="")["warnings"][0]
+
+
+def test_the_command_is_what_the_user_typed():
+    assert measure("env", "true")["processes"][0]["command"] == "env true"
+
+
+def test_a_pipe_that_the_program_closes_ends():
+    source, sink = os.pipe()
+    with subprocess.Popen([ERGON, "run", "bash", "-c", f"exec {sink}>&-; cat"], pass_fds=[sink],
+                          stdin=subprocess.PIPE):
+        os.close(sink)
+        assert select.select([source], [], [], 30)[0] and os.read(source, 1) == b""

@@ -38,13 +38,14 @@ def test_each_run_without_a_name_gets_a_fresh_one():
 
 def test_an_existing_result_is_replaced_only_by_force():
     measure(LIFECYCLE, "steps", 1)
-    Path(RESULT, "notes").write_text("mine")
+    Path(RESULT, "notes.sqlite").write_text("mine")
+    assert report(RESULT)["complete"]
     assert "--force" in ergon("run", "-o", RESULT, "--", "touch", "ran", status=1).stderr
     ergon("run", "-o", RESULT, "--force", "--", "no-such-command", status=127)
     ergon("run", "-o", RESULT, "--force", "-e", "page-falts", "--", "touch", "ran", status=2)
     assert steps_in(RESULT) == [1] and not Path("ran").exists()
     measure(LIFECYCLE, "steps", 2, options=["--force"])
-    assert steps_in(RESULT) == [2] and Path(RESULT, "notes").read_text() == "mine"
+    assert steps_in(RESULT) == [2] and Path(RESULT, "notes.sqlite").read_text() == "mine"
 
 
 def test_force_never_takes_what_is_not_a_result():

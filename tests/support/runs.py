@@ -94,7 +94,7 @@ def running(*command, options=(), result=RESULT, env=None):
 
 def in_namespace(kind, script, *arguments, **options):
     """Runs a shell script as root of new user and mount (m) or UTS (u) namespaces."""
-    probe = {"m": "mount -t tmpfs none /mnt", "u": "hostname other"}[kind]
+    probe = {"m": "unshare -pf --mount-proc true", "u": "hostname other"}[kind]
     if run("sh", "-c", f"unshare -Ur{kind} {probe}", status=None).returncode != 0:
         pytest.skip("this user cannot make namespaces")
     return run("unshare", f"-Ur{kind}", "sh", "-c", script, "sh", *arguments, **options)

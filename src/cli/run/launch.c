@@ -54,7 +54,7 @@ static int why_not_executable(const char *path)
 
 int erg_check_command(const char *name)
 {
-    const char *folders = getenv("PATH") ? getenv("PATH") : "/bin:/usr/bin";
+    const char *given = getenv("PATH"), *folders = given ? given : "/bin:/usr/bin";
     int cause = strchr(name, '/') ? why_not_executable(name) : ENOENT;
 
     for (bool more = *name && !strchr(name, '/'); more && cause != 0;) {
@@ -99,6 +99,7 @@ static struct erg_seg_header *record_start(const struct erg_session *session, pi
         return NULL;
     }
     struct erg_seg_header *header = segment.header;
+    erg_segment_identify(&segment, program, session->salt);
     erg_command_line(command, line, sizeof line);
     erg_segment_alloc(&segment, ERG_NEED_TOTAL, 0, line, &header->command);
     erg_segment_note_context(&segment);
@@ -110,10 +111,11 @@ static struct erg_seg_header *record_start(const struct erg_session *session, pi
     return header;
 }
 
-static void count_events(const struct erg_session *session, pid_t program, bool from_exec)
+static void count_events(const struct erg_session *session, enum erg_request_kind kind,
+                         pid_t program)
 {
     if (*erg_setting(ERG_SETTING_EVENTS))
-        erg_session_count(session, program, from_exec);
+        erg_session_count(session, kind, program);
 }
 
 static bool has_ended(pid_t program)
@@ -160,7 +162,7 @@ static int record_end(const struct erg_session *session, struct erg_seg_header *
     erg_process_stat(program, &stat);
     if (header)
         erg_binding_look(&header->binding, program);
-    count_events(session, program, false);
+    count_events(session, ERG_REQUEST_READ, program);
     wait4(program, &status, 0, &usage);
     if (!header)
         return status;
@@ -182,7 +184,10 @@ static int record_end(const struct erg_session *session, struct erg_seg_header *
 static void let_go_of_input_and_output(void)
 {
     int null = open("/dev/null", O_RDWR | O_CLOEXEC);
+    const char *launchers = getenv("PMI_FD");
 
+    /* Hydra kills us as soon as its own closes, before we could say how the program ended. */
+    erg_close_inherited(STDERR_FILENO + 1, launchers ? (int)strtol(launchers, NULL, 10) : -1);
     if (null > STDERR_FILENO) {
         dup2(null, STDIN_FILENO);
         dup2(null, STDOUT_FILENO);
@@ -211,7 +216,7 @@ int erg_launch(struct erg_session *session, char **command, const char *preload,
     erg_relay_start_witness(&relay, argv, gate[1], session->connection);
 
     struct erg_seg_header *header = record_start(session, program, command);
-    count_events(session, program, true);
+    count_events(session, ERG_REQUEST_COUNT_FROM_EXEC, program);
     close(gate[1]);
     wait_for_end(session, &relay, program);
     int status = record_end(session, header, program);

@@ -23,6 +23,7 @@ void erg_relay_block(struct erg_relay *relay)
     sigprocmask(SIG_SETMASK, &all, &relay->mask_before);
     /* With SIGCHLD ignored, the program's status would be thrown away. */
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &relay->child_action_before);
+    relay->is_asked_to_stop = false;
     relay->signal_fd = signalfd(-1, &all, SFD_CLOEXEC | SFD_NONBLOCK);
     relay->witness = relay->witness_pid = -1;
 }

@@ -58,6 +58,25 @@ static void set_from_option(const struct erg_usage *usage, enum erg_setting_id i
     }
 }
 
+static void unblock_signals(int number, siginfo_t *info, void *context)
+{
+    (void)number, (void)info;
+    sigemptyset(&((ucontext_t *)context)->uc_sigmask);
+}
+
+/* The signal that ended the job must not cost the summary, but a long wait can be interrupted. */
+static void unblock_signals_soon(void)
+{
+    struct sigaction action = {.sa_sigaction = unblock_signals, .sa_flags = SA_SIGINFO};
+    sigset_t alarm_only;
+
+    sigemptyset(&alarm_only);
+    sigaddset(&alarm_only, SIGALRM);
+    sigaction(SIGALRM, &action, NULL);
+    sigprocmask(SIG_UNBLOCK, &alarm_only, NULL);
+    alarm(3);
+}
+
 static void show_summary(struct erg_session *session, const char *name)
 {
     const struct erg_launcher *launcher = &session->launcher;
@@ -114,6 +133,7 @@ static int measure(char **command, const char *name, bool force, char **argv)
         return ERG_EXIT_FAILURE;
     }
     int wait_status = erg_launch(&session, command, preload, argv);
+    unblock_signals_soon();
     show_summary(&session, name);
     end_like(wait_status);
 }

@@ -17,6 +17,7 @@ static struct {
     int (*execve)(const char *, char *const[], char *const[]);
     int (*execvpe)(const char *, char *const[], char *const[]);
     int (*fexecve)(int, char *const[], char *const[]);
+    int (*daemon)(int, int);
 } next;
 
 /* At load, since these are called from signal handlers and vfork children, where dlsym is unsafe.
@@ -28,8 +29,9 @@ __attribute__((constructor)) static void find_next(void)
     next.execve = dlsym(RTLD_NEXT, "execve");
     next.execvpe = dlsym(RTLD_NEXT, "execvpe");
     next.fexecve = dlsym(RTLD_NEXT, "fexecve");
+    next.daemon = dlsym(RTLD_NEXT, "daemon");
     next.exit = dlsym(RTLD_NEXT, "_exit");
-    erg_process_sees_every_exit();
+    erg_process_sees_every_exit(true);
 }
 
 void _exit(int status)
@@ -44,6 +46,16 @@ void _exit(int status)
 void _Exit(int status)
 {
     _exit(status);
+}
+
+/* Its parent leaves by libc's own _exit. Only the child, or a failure, returns. */
+int daemon(int keep_folder, int keep_stdio)
+{
+    find_next();
+    erg_process_sees_every_exit(false);
+    int result = next.daemon(keep_folder, keep_stdio);
+    erg_process_sees_every_exit(true);
+    return result;
 }
 
 static void before_exec(void)
