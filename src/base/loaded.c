@@ -1,5 +1,7 @@
 #include "base/loaded.h"
 
+#include <string.h>
+
 #include "base/compiler.h"
 
 struct search {
@@ -66,7 +68,7 @@ void *erg_loaded_open_defining(const struct erg_loaded *object, const char *name
     return NULL;
 }
 
-bool erg_loaded_find(const char *name, void **handle)
+bool erg_loaded_find(const char *name, const char *path_part, void **handle)
 {
     struct erg_loaded object;
 
@@ -74,7 +76,7 @@ bool erg_loaded_find(const char *name, void **handle)
     if (erg_loaded_symbol(RTLD_DEFAULT, name))
         return true;
     for (unsigned i = 0; erg_loaded_by_number(i, &object); i++)
-        if ((*handle = erg_loaded_open_defining(&object, name)))
+        if (strstr(object.path, path_part) && (*handle = erg_loaded_open_defining(&object, name)))
             return true;
     return false;
 }

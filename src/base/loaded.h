@@ -28,13 +28,16 @@ static inline bool erg_loaded_holds(const struct erg_loaded *object, const void 
 /* dlsym, but a failure leaves nothing for the program's dlerror. */
 void *erg_loaded_symbol(void *handle, const char *name);
 
-/* A handle of an object other than the program, if it or a dependency defines name; else NULL. */
+/*
+ * A handle of an object other than the program, if it or a dependency defines name; else NULL.
+ * The loader runs the constructors of an object that has not had them, or has had its destructors.
+ */
 void *erg_loaded_open_defining(const struct erg_loaded *object, const char *name);
 
 /*
- * Whether name is defined anywhere, in local scope too. *handle is then one to look it up in:
- * RTLD_DEFAULT, or a handle that is never closed.
+ * Whether name is defined globally, or by an object that has path_part in its path. *handle is then
+ * one to look it up in: RTLD_DEFAULT, or a handle that is never closed.
  */
-bool erg_loaded_find(const char *name, void **handle);
+bool erg_loaded_find(const char *name, const char *path_part, void **handle);
 
 #endif

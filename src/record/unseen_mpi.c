@@ -13,14 +13,11 @@ static int is_named(struct dl_phdr_info *object, size_t size, void *name)
     return strstr(object->dlpi_name, name) != NULL;
 }
 
+/* Only the global scope is searched: see erg_loaded_open_defining. */
 static bool was_initialized(void)
 {
-    void *library;
-    int (*ask)(int *), flag = 0;
+    int (*ask)(int *) = erg_loaded_symbol(RTLD_DEFAULT, "PMPI_Initialized"), flag = 0;
 
-    if (!erg_loaded_find("PMPI_Initialized", &library))
-        return false;
-    ask = erg_loaded_symbol(library, "PMPI_Initialized");
     return ask && ask(&flag) == 0 && flag;
 }
 

@@ -205,11 +205,13 @@ static void fail_into(MPI_Comm_errhandler_function *function)
         MPI_Send(out, 1, MPI_BYTE, 99, 0, WORLD);
 }
 
-static __attribute__((noinline)) void from_deeper(void)
+/* It overwrites the abandoned frame, which a sanitizer's gaps would spare. */
+static __attribute__((noinline, no_sanitize("address"))) void from_deeper(void)
 {
     volatile char depth[4096];
 
-    depth[0] = 10;
+    for (size_t i = 0; i < sizeof depth; i++)
+        depth[i] = 10;
     ring(WORLD, depth[0]);
 }
 

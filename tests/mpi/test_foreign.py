@@ -21,6 +21,7 @@ def test_a_program_that_probes_finds_no_mpi():
 def test_a_serial_stub_runs_and_is_reported_once(scope):
     done = run(*profiled(HOST, f"{scope}{SERIAL_USER}"))
     result = report(RESULT)
+    assert done.stdout.count("the stand-in was loaded") == 1
     assert done.stderr.count("libmpi_serial.so") == 1
     assert "neither Open MPI's nor MPICH's ABI" in reasons(result)["MPI"]
     assert result["complete"] and counts(result["processes"][0]) == {}

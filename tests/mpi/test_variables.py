@@ -54,10 +54,11 @@ def test_ergon_run_counts_from_init_to_finalize(open_mpi):
 
 
 def test_every_listed_variable_opens_or_says_why(open_mpi):
-    events = json.loads(ergon("events", "--json", "mpi_t").stdout)["events"]
+    environment = {**ENVIRONMENT, "OMPI_MCA_mtl": "^ofi"}
+    events = json.loads(ergon("events", "--json", "mpi_t", env=environment).stdout)["events"]
     names = {event["name"] for event in events}
     run(*profiled(open_mpi.program("behaviour"), "plain", events=",".join(names)),
-        env={**ENVIRONMENT, "OMPI_MCA_mtl": "^ofi"})
+        env=environment)
     result = report("result.ergon")
     measured = set(ranked(result)[0]["events"])
     assert QUEUE in measured and names - measured == names & set(reasons(result))

@@ -90,7 +90,7 @@ static ergon_status_t bind_library(struct erg_error *error)
 
     if (mpi.T_pvar_read)
         return ERGON_OK;
-    if (!erg_loaded_find("PMPI_Comm_rank", &mpi.library))
+    if (!erg_loaded_find("PMPI_Comm_rank", "/libmpi", &mpi.library))
         return erg_fail(error, ERGON_NOT_FOUND, "this process has no MPI library");
     erg_loaded_by_address(symbol("PMPI_Comm_rank"), &object);
     enum erg_mpi_abi abi = erg_mpi_abi_of(mpi.library, &object);

@@ -1,6 +1,6 @@
 /*
- * Loads each argument as a plug-in and runs it. One that starts with + gets global scope. With -,
- * MPI is started and ended through the plug-in's handle instead.
+ * Loads each argument as a plug-in and runs it. One that starts with + or - gets global scope.
+ * With -, MPI is started and ended through the plug-in's handle instead.
  */
 #include <dlfcn.h>
 #include <stdio.h>
@@ -18,8 +18,8 @@ static int start_through(void *handle)
 static int run_plugin(const char *argument)
 {
     char mode = argument[0];
-    void *plugin = dlopen(argument + (mode == '+' || mode == '-'),
-                          RTLD_NOW | (mode == '+' ? RTLD_GLOBAL : RTLD_LOCAL));
+    int is_global = mode == '+' || mode == '-';
+    void *plugin = dlopen(argument + is_global, RTLD_NOW | (is_global ? RTLD_GLOBAL : RTLD_LOCAL));
 
     if (!plugin)
         return 1;

@@ -1,4 +1,11 @@
 /* A stand-in for MPI, such as serial builds of LAMMPS and MUMPS bring. Its handles are its own. */
+#include <stdio.h>
+
+__attribute__((constructor)) static void greet(void)
+{
+    puts("the stand-in was loaded");
+}
+
 int MPI_Init(int *argc, char ***argv)
 {
     (void)argc, (void)argv;
