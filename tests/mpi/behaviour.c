@@ -59,7 +59,7 @@ static void matrix(void)
     if (rank == 0) {
         MPI_Send_init(out, 100000, MPI_BYTE, 1, 0, comm, &request);
         MPI_Start(&request);
-        MPI_Wait(&request, MPI_STATUS_IGNORE); /* NOLINT(*MPI-Checker): it knows no MPI_Start */
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
         MPI_Request_free(&request);
     } else if (rank == 2) {
         MPI_Recv(in, sizeof in, MPI_BYTE, 0, 0, comm, MPI_STATUS_IGNORE);
@@ -133,7 +133,7 @@ static void threads(void)
     for (int i = 0; i < THREADS; i++) {
         pthread_join(ids[i], NULL);
         MPI_Send(out, 50, MPI_BYTE, 0, i, WORLD);
-        MPI_Wait(&handed[i], MPI_STATUS_IGNORE); /* NOLINT(*MPI-Checker): another thread's */
+        MPI_Wait(&handed[i], MPI_STATUS_IGNORE);
     }
 }
 
@@ -145,7 +145,6 @@ static void show(const char *what, int result)
     printf("%s: class %d\n", what, class);
 }
 
-/* NOLINTBEGIN(*MPI-Checker): mistakes are what these two are for */
 static void errors(void)
 {
     MPI_Status *volatile ignored = MPI_STATUSES_IGNORE;
@@ -178,7 +177,6 @@ static void freed_early(void)
     MPI_Request_free(&request);
     MPI_Ssend(out, 8, MPI_BYTE, 0, 0, WORLD);
 }
-/* NOLINTEND(*MPI-Checker) */
 
 static jmp_buf escape;
 

@@ -86,7 +86,7 @@ static struct scope *add_scope(const struct erg_loaded *callers, void *library)
                             .routes = (struct erg_mpi_route *)(scope + 1)};
     for (unsigned symbol = 0; symbol < ERG_MPI_SYMBOLS; symbol++)
         scope->routes[symbol].next =
-            find_global(symbol) ?: erg_loaded_symbol(library, symbol_name(symbol));
+            find_global(symbol) ?: (erg_mpi_code *)erg_loaded_symbol(library, symbol_name(symbol));
     while (!__atomic_compare_exchange_n(&local_scopes, &scope->older, scope, true, __ATOMIC_RELEASE,
                                         __ATOMIC_RELAXED))
         ;
