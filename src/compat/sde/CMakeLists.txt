@@ -14,7 +14,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_library(sde_base STATIC $<TARGET_OBJECTS:ergon_base>) # an archive gives only what is used
 add_library(sde SHARED ${sources})
 target_include_directories(sde PUBLIC include)
-target_compile_options(sde PRIVATE -fno-plt)
+target_compile_options(sde PRIVATE -fno-plt -falign-functions=64)
 target_link_libraries(sde PRIVATE sde_base Threads::Threads ${CMAKE_DL_LIBS})
 # Thread, fork and exit handlers point into the library, so it is never unloaded.
 target_link_options(sde PRIVATE LINKER:-z,nodelete LINKER:-z,now LINKER:--gc-sections)

@@ -19,14 +19,16 @@ enum {
 
 /* One writer at a time, who takes the recorder's mutex for all but appending within a chunk. */
 struct erg_sde_lane {
-    char *free;
-    size_t room, beyond; /* bytes of the chunk after free: in this stretch, and after it */
-    size_t element_size;
     uint64_t count;
-    uint64_t epoch; /* the lane is empty unless this is the recorder's */
+    uint64_t limit;   /* the count up to which it may append by itself; a reset makes it 0 */
+    uintptr_t origin; /* where element 0 would be if the present chunk reached back that far */
+    size_t element_size;
     struct erg_sde_entry *entry;
     struct erg_sde_recorder *recorder;
-    bool is_busy; /* of the shared lane */
+    bool is_busy;         /* of the shared lane */
+    uint64_t epoch;       /* the lane is empty unless this is the recorder's */
+    uint64_t chunk_limit; /* the count at which the present chunk is full */
+    size_t faulted;       /* bytes of it */
     unsigned used_chunks;
     struct erg_sde_lane *next;
     char *chunks[CHUNKS]; /* an element is never split, so the first few may be skipped */
@@ -80,6 +82,8 @@ static void start_epoch(struct erg_sde_recorder *recorder)
 
     ERG_PUBLISH(recorder->earlier[next % 2], erg_sde_recorder_total(recorder));
     ERG_PUBLISH(recorder->epoch, next);
+    for (struct erg_sde_lane *lane = recorder->shared; lane; lane = lane->next)
+        ERG_STORE(lane->limit, 0);
 }
 
 bool erg_sde_recorder_start(struct erg_sde_entry *entry, size_t element_size,
@@ -136,53 +140,57 @@ int erg_sde_recorder_type(const struct erg_sde_recorder *recorder)
 
 /* Writing */
 
+static bool take_next_chunk(struct erg_sde_lane *lane)
+{
+    unsigned next = lane->used_chunks;
+
+    while (next < CHUNKS && chunk_size(next) < lane->element_size)
+        next++;
+    if (next < CHUNKS && !lane->chunks[next])
+        lane->chunks[next] = erg_pages_alloc(chunk_size(next));
+    if (next == CHUNKS || !lane->chunks[next])
+        return false;
+    lane->origin = (uintptr_t)lane->chunks[next] - lane->count * lane->element_size;
+    lane->chunk_limit = lane->count + chunk_size(next) / lane->element_size;
+    lane->used_chunks = next + 1;
+    lane->faulted = 0;
+    return true;
+}
+
+/* For at least one more element. */
 static bool make_room(struct erg_sde_lane *lane)
 {
     const struct erg_sde_recorder *recorder = lane->recorder;
 
     if (lane->epoch != recorder->epoch) {
         lane->element_size = recorder->element_size;
-        lane->room = lane->beyond = lane->used_chunks = 0;
+        lane->chunk_limit = lane->used_chunks = 0;
         ERG_STORE(lane->count, 0);
         ERG_PUBLISH(lane->epoch, recorder->epoch);
     }
-    for (unsigned i = lane->used_chunks; lane->room + lane->beyond < lane->element_size; i++) {
-        if (i == CHUNKS)
-            return false;
-        if (chunk_size(i) < lane->element_size)
-            continue;
-        if (!lane->chunks[i])
-            lane->chunks[i] = erg_pages_alloc(chunk_size(i));
-        if (!lane->chunks[i])
-            return false;
-        lane->free = lane->chunks[i];
-        lane->room = 0;
-        lane->beyond = chunk_size(i);
-        lane->used_chunks = i + 1;
-    }
-    while (lane->room < lane->element_size) {
-        size_t stretch = ERG_MIN(lane->beyond, STRETCH);
+    if (lane->count == lane->chunk_limit && !take_next_chunk(lane))
+        return false;
+    char *chunk = lane->chunks[lane->used_chunks - 1];
+    size_t stretch = ERG_MIN(chunk_size(lane->used_chunks - 1) - lane->faulted, STRETCH);
 
-        erg_sde_prefault(lane->free + lane->room, stretch);
-        lane->room += stretch;
-        lane->beyond -= stretch;
-    }
+    erg_sde_prefault(chunk + lane->faulted, stretch);
+    lane->faulted += stretch;
+    ERG_STORE(lane->limit,
+              ERG_MIN(lane->count + ERG_MAX(STRETCH / lane->element_size, 1), lane->chunk_limit));
     return true;
 }
 
-ERG_INLINE bool fits(const struct erg_sde_lane *lane, uint64_t epoch, size_t size)
+ERG_INLINE bool fits(const struct erg_sde_lane *lane, size_t size)
 {
-    return lane->epoch == epoch && lane->element_size == size && lane->room >= size;
+    return lane->count < ERG_LOAD(lane->limit) && lane->element_size == size;
 }
 
 ERG_INLINE void append(struct erg_sde_lane *lane, size_t size, const void *element)
 {
-    char *place = lane->free;
+    uint64_t count = lane->count;
 
-    lane->free = place + size;
-    lane->room -= size;
-    memcpy(place, element, size);
-    ERG_PUBLISH(lane->count, lane->count + 1);
+    memcpy((void *)(lane->origin + count * size), element, size);
+    ERG_PUBLISH(lane->count, count + 1);
 }
 
 ERG_INLINE bool take_shared_lane(struct erg_sde_recorder *recorder, uint64_t epoch)
@@ -203,10 +211,9 @@ static struct erg_sde_lane *my_lane(struct erg_sde_entry *entry, struct erg_sde_
     return shares ? shares->lane : NULL;
 }
 
-static bool append_slowly(struct erg_sde_lane *lane, uint64_t epoch, size_t size,
-                          const void *element)
+static bool append_slowly(struct erg_sde_lane *lane, size_t size, const void *element)
 {
-    if (!fits(lane, epoch, size)) {
+    if (!fits(lane, size)) {
         lock(lane->recorder);
         bool has_room = make_room(lane) && lane->element_size == size;
         unlock(lane->recorder);
@@ -223,7 +230,7 @@ static bool store(struct erg_sde_entry *entry, struct erg_sde_recorder *recorder
     uint64_t epoch = ERG_LOAD(recorder->epoch);
 
     if (take_shared_lane(recorder, epoch)) {
-        bool is_stored = append_slowly(recorder->shared, epoch, size, element);
+        bool is_stored = append_slowly(recorder->shared, size, element);
 
         ERG_PUBLISH(recorder->shared->is_busy, false);
         return is_stored;
@@ -232,7 +239,7 @@ static bool store(struct erg_sde_entry *entry, struct erg_sde_recorder *recorder
         ERG_STORE(recorder->crowded_epoch, epoch);
     struct erg_sde_lane *lane = my_lane(entry, recorder);
 
-    return lane && append_slowly(lane, epoch, size, element);
+    return lane && append_slowly(lane, size, element);
 }
 
 ERG_NOINLINE static int record_slowly(void *handle, size_t size, const void *element)
@@ -264,12 +271,15 @@ ERG_NOINLINE static int record_slowly(void *handle, size_t size, const void *ele
 ERG_INLINE bool record_in_own_lane(void *handle, size_t size, const void *element)
 {
     uint32_t index = erg_sde_handle_index(handle);
-    struct erg_sde_lane *lane =
-        index < erg_sde_thread.share_count ? erg_sde_thread.shares[index].lane : NULL;
 
-    /* A lane of its own reaches the present epoch only once the recorder is crowded. */
-    if (!lane || ERG_LOAD(lane->entry->open_handle) != (uintptr_t)handle ||
-        !fits(lane, ERG_LOAD(lane->recorder->epoch), size))
+    if (ERG_UNLIKELY(index >= erg_sde_thread.share_count))
+        return false;
+    struct erg_sde_lane *lane = erg_sde_thread.shares[index].lane;
+
+    /* A lane of its own is given room only once the recorder is crowded. */
+    if (ERG_UNLIKELY(!lane) ||
+        ERG_UNLIKELY(ERG_LOAD(lane->entry->open_handle) != (uintptr_t)handle) ||
+        ERG_UNLIKELY(!fits(lane, size)))
         return false;
     append(lane, size, element);
     return true;
@@ -286,7 +296,7 @@ ERG_INLINE bool record_in_shared_lane(void *handle, size_t size, const void *ele
 
     if (!take_shared_lane(entry->recorder, epoch))
         return false;
-    bool has_room = fits(lane, epoch, size);
+    bool has_room = fits(lane, size);
 
     if (has_room)
         append(lane, size, element);
@@ -297,7 +307,7 @@ ERG_INLINE bool record_in_shared_lane(void *handle, size_t size, const void *ele
 ERG_INLINE int record(void *handle, size_t size, const void *element)
 {
     if (ERG_LIKELY(erg_sde_handle_is(handle, ERG_SDE_RECORDER) && element &&
-                   (record_in_own_lane(handle, size, element) ||
+                   (ERG_LIKELY(record_in_own_lane(handle, size, element)) ||
                     record_in_shared_lane(handle, size, element))))
         return SDE_OK;
     return record_slowly(handle, size, element);
@@ -311,7 +321,7 @@ ERG_NOINLINE static int record_any_size(void *handle, size_t size, const void *e
 int papi_sde_record(void *handle, size_t size, const void *element)
 {
     /* With the size known, copying is one move and the fast path calls nothing. */
-    if (size == sizeof(uint64_t))
+    if (ERG_LIKELY(size == sizeof(uint64_t)))
         return record(handle, sizeof(uint64_t), element);
     if (size == sizeof(uint32_t))
         return record(handle, sizeof(uint32_t), element);
