@@ -28,7 +28,7 @@ struct slot {
 
 struct erg_sde_multiset {
     struct erg_sde_mutex lock;
-    struct slot *slots; /* linear probing; at most half are used */
+    struct slot *slots; /* linear probing */
     size_t slot_count;
     uint64_t size;
     char *pool;
@@ -161,16 +161,22 @@ static bool grow_pool(struct erg_sde_multiset *set, size_t needed)
     return true;
 }
 
+/* Fuller than is usual: probing a few more neighbours costs less than missing the cache. */
+ERG_INLINE bool has_slot(const struct erg_sde_multiset *set)
+{
+    return 5 * set->size < 4 * set->slot_count;
+}
+
 ERG_INLINE bool has_room(const struct erg_sde_multiset *set, size_t size)
 {
-    return 2 * set->size < set->slot_count && size <= set->pool_size - set->pool_used;
+    return has_slot(set) && size <= set->pool_size - set->pool_used;
 }
 
 ERG_NOINLINE static bool make_room(struct erg_sde_multiset *set, size_t size)
 {
     int saved = errno;
 
-    if (2 * set->size >= set->slot_count)
+    if (!has_slot(set))
         grow_slots(set);
     if (size > set->pool_size - set->pool_used && set->pool_removed > set->pool_used / 2)
         compact(set);
