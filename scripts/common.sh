@@ -46,7 +46,7 @@ list_missing_elsewhere() {
     for program in cmake cc; do
         command -v "$program" >/dev/null || missing+=("$program")
     done
-    for header in sqlite3.h jansson.h; do
+    for header in sqlite3.h jansson.h perfmon/pfmlib.h; do
         echo "#include <$header>" | cc -E -x c - >/dev/null 2>&1 || missing+=("$header")
     done
     command -v mpicc >/dev/null || echo "There is no mpicc, so MPI will be left out."

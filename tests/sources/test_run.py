@@ -212,3 +212,14 @@ def test_papis_components_and_names(node):
                         "infiniband:::mlx5_0_1:link_downed", env=node.env).stdout.splitlines()
     assert dict(zip(answers, lines)) == answers
     assert reset.startswith("error -")
+
+
+def test_the_wait_for_a_late_rank_is_not_metered(node):
+    node.zone("intel-rapl:0", "package-0", energy_uj=0)
+    lone_rank = {"OMPI_COMM_WORLD_RANK": 0, "OMPI_COMM_WORLD_SIZE": 2,
+                 "OMPI_COMM_WORLD_LOCAL_SIZE": 2}
+    ergon("run", "-o", "result", "--", "sh", "-c", node.script({PACKAGE: 42 * 10**6}),
+          env={**node.env, **lone_rank})
+    [figures] = report("result")["nodes"]
+    assert figures["energy_j"] == pytest.approx(42)
+    assert 0 < figures["metered_s"] < figures["wall_s"] + 0.9
