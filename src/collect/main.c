@@ -34,7 +34,7 @@ struct collector {
     struct erg_array clients, sweeps;
     struct erg_array ranks; /* of int: the launcher's ranks that have been in the run */
     size_t local_ranks;
-    bool has_launch; /* an `ergon run` has seen its command end */
+    bool has_launch; /* the run is one of `ergon run`, and not of a linked program */
     uint64_t started_ns, watch_due_ns, snapshot_due_ns, snapshot_period_ns;
     uint64_t unheld_since_ns; /* 0 while something holds the run */
     size_t failed_at_count;   /* pending processes when a write last failed */
@@ -148,11 +148,13 @@ static enum stage find_stage(struct collector *collector, uint64_t now)
 
     ERG_MEMBERS_EACH (link, &collector->run.members) {
         const struct erg_image *last = (*link)->is_alive ? erg_member_last_image(*link) : NULL;
+        const struct erg_image *launch = (*link)->is_alive ? erg_member_launch(*link) : NULL;
 
-        held |= (*link)->is_alive && erg_member_launch(*link);
+        /* A command whose `ergon run` was killed is about to die too, like any straggler. */
+        held |= launch && erg_view_is_held(&launch->view);
         has_stragglers |= (*link)->is_alive;
         stragglers_record |= last && ERG_LOAD(last->view.header->threads);
-        collector->has_launch |= (*link)->row && !isnan((*link)->row->children_cpu_s);
+        collector->has_launch |= launch || ((*link)->row && !isnan((*link)->row->children_cpu_s));
     }
     if (held || (has_stragglers && !collector->has_launch)) {
         collector->unheld_since_ns = 0;
@@ -192,11 +194,12 @@ static void snapshot_if_due(struct collector *collector, enum stage stage, uint6
 {
     struct erg_run *run = &collector->run;
     bool for_the_last = stage == COMMANDS_OVER && is_asked(collector, ERG_REQUEST_LEAVE);
+    /* A run that lingers is over in a moment, and a report should then see all of it. */
+    bool for_a_report = stage != LINGERING && is_asked(collector, ERG_REQUEST_SYNC);
     size_t pending = ERG_MAX(PENDING_PROCESSES, run->node.processes.count / 4);
     struct erg_error error;
 
-    if (now < collector->snapshot_due_ns && !for_the_last &&
-        !is_asked(collector, ERG_REQUEST_SYNC) &&
+    if (now < collector->snapshot_due_ns && !for_the_last && !for_a_report &&
         run->members.final_count < collector->failed_at_count + pending)
         return;
     erg_members_watch(&run->members);
@@ -205,7 +208,8 @@ static void snapshot_if_due(struct collector *collector, enum stage stage, uint6
     /* A slow file system must leave time for everything else. */
     uint64_t done = erg_now_ns();
     collector->snapshot_due_ns = ERG_MAX(now + collector->snapshot_period_ns, done + (done - now));
-    answer(collector, ERG_REQUEST_SYNC, false, failed ? &error : NULL);
+    if (for_a_report)
+        answer(collector, ERG_REQUEST_SYNC, false, failed ? &error : NULL);
     if (for_the_last)
         answer(collector, ERG_REQUEST_LEAVE, true, failed ? &error : NULL);
 }

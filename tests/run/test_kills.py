@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 from support import ERGON, ergon, program, report
-from support.runs import (RESULT, calls, collectors, in_namespace, kill, measure, regions,
-                          run_folders, running, started, until)
+from support.runs import (RESULT, calls, collectors, in_namespace, is_gone, kill, measure,
+                          regions, run_folders, running, started, until)
 
 LIFECYCLE = program("lifecycle")
 BUSY = {"main": 1, "main/step": 7, "main/solve": 1, "helper": 1}
@@ -48,8 +48,9 @@ def test_a_signal_to_ergon_run_ends_the_program(number):
     with running(LIFECYCLE, "waits") as job:
         job.send_signal(number)
         assert job.wait() == -number
-        until(lambda: not run_folders())
-    assert_stopped_while_busy(report(RESULT))
+        until(lambda: is_gone(job.program))
+        assert assert_stopped_while_busy(report(RESULT))["ending"] == "killed"
+    assert run_folders() == []
 
 
 def test_a_killed_child_of_a_script():
