@@ -5,6 +5,8 @@
 #include <sde_lib.h>
 #include <stdbool.h>
 #include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "timing.h"
 
@@ -21,7 +23,7 @@ struct library {
     int (*read)(uint32_t, long long *);
     papi_handle_t handle;
     void *event;
-    bool is_peer, has_counted[2];
+    bool is_peer;
 };
 
 /* Each returns nanoseconds, and checks what the library then holds. */
@@ -55,24 +57,13 @@ static void open_library(struct library *library, const char *path)
     library->handle = library->call.init("B");
 }
 
-/* Every measurement has an event of its own, so that each pays for its fresh memory. */
-static char name[32];
-
-static const char *new_name(void)
-{
-    static int serial;
-
-    snprintf(name, sizeof name, "e%d", serial++);
-    return name;
-}
-
 static long long read_event(struct library *library, const char *suffix)
 {
     char full_name[64];
     long long value = 0;
     uint32_t code;
 
-    snprintf(full_name, sizeof full_name, "B::%s%s", name, suffix);
+    snprintf(full_name, sizeof full_name, "B::e%s", suffix);
     require(!library->name_to_code(full_name, &code) && !library->read(code, &value), full_name);
     return value;
 }
@@ -134,7 +125,7 @@ static void increment(struct library *library)
 
 static double time_increments(struct library *library, int threads)
 {
-    library->call.create_counter(library->handle, new_name(), PAPI_SDE_INSTANT, &library->event);
+    library->call.create_counter(library->handle, "e", PAPI_SDE_INSTANT, &library->event);
     double ns = in_threads(library, threads, increment);
 
     require(read_event(library, "") == (long long)threads * UPDATES, "increments were lost");
@@ -149,14 +140,10 @@ static void record(struct library *library)
 
 static double time_records(struct library *library, int threads)
 {
-    library->call.create_recorder(library->handle, new_name(), 8, NULL, &library->event);
+    library->call.create_recorder(library->handle, "e", 8, NULL, &library->event);
     double ns = in_threads(library, threads, record);
 
-    /* Only once, since a recorder that has been read keeps its memory when unregistered. */
-    if (!library->has_counted[threads - 1])
-        require(read_event(library, ":CNT") == (long long)threads * UPDATES, "records were lost");
-    library->has_counted[threads - 1] = true;
-    library->call.unregister_counter(library->handle, name);
+    require(read_event(library, ":CNT") == (long long)threads * UPDATES, "records were lost");
     return ns;
 }
 
@@ -175,11 +162,8 @@ static double time_inserts(struct library *library, int keys)
 {
     if (library->is_peer && keys == KEYS && !getenv("BENCH_SLOW"))
         return 0;
-    library->call.create_counting_set(library->handle, new_name(), &library->event);
-    double ns = insert(library, 0, keys);
-
-    library->call.unregister_counter(library->handle, name);
-    return ns;
+    library->call.create_counting_set(library->handle, "e", &library->event);
+    return insert(library, 0, keys);
 }
 
 static int compare_own(const void *left, const void *right)
@@ -191,7 +175,7 @@ static int compare_own(const void *left, const void *right)
 
 static double time_median(struct library *library, int has_own_comparison)
 {
-    library->call.create_recorder(library->handle, new_name(), sizeof(double),
+    library->call.create_recorder(library->handle, "e", sizeof(double),
                                   has_own_comparison ? compare_own : library->compare_double,
                                   &library->event);
     double *values = malloc(RECORDS * sizeof *values);
@@ -223,6 +207,27 @@ struct row {
     double target_ns, target_ratio;
 };
 
+/* In a child, so that each batch starts empty: PAPI's libsde crashes after unregistering some. */
+static double run_batch(const struct row *row, struct library *library)
+{
+    double ns = 0;
+    int ends[2];
+
+    fflush(stdout);
+    require(pipe(ends) == 0, "no pipe");
+    pid_t child = fork();
+
+    if (child == 0) {
+        ns = row->measure(library, row->variant);
+        _exit(write(ends[1], &ns, sizeof ns) != sizeof ns);
+    }
+    close(ends[1]);
+    require(child > 0 && read(ends[0], &ns, sizeof ns) == sizeof ns, row->what);
+    close(ends[0]);
+    waitpid(child, NULL, 0);
+    return ns;
+}
+
 static void run_row(const struct row *row, struct library *libraries, int count)
 {
     double best[2] = {0};
@@ -230,7 +235,7 @@ static void run_row(const struct row *row, struct library *libraries, int count)
     for (int batch = 0; batch < row->batches; batch++) {
         /* The peer is slow, and gets every third turn. */
         for (int i = 0; i < (batch % 3 ? 1 : count); i++) {
-            double ns = row->measure(&libraries[i], row->variant);
+            double ns = run_batch(row, &libraries[i]);
 
             best[i] = batch == 0 || ns < best[i] ? ns : best[i];
         }
