@@ -119,6 +119,13 @@ def test_hybrid_cpu_opens_on_each_kind(machine):
     })
 
 
+def test_arm_kinds_of_core_get_architectural_codes(machine):
+    machine({"armv8_cortex_a53": {"type": 8, "cpus": "0-3"},
+             "armv8_cortex_a72": {"type": 9, "cpus": "4-5"}})
+    check_codes({"cycles": ["8:0x11 u", "9:0x11 u"], "instructions": ["8:0x8 u", "9:0x8 u"],
+                 "armv8_cortex_a72/branch-misses/": ["9:0x10 u"]})
+
+
 @x86
 def test_libpfm_names(machine):
     machine(SERVER)
@@ -135,6 +142,30 @@ def test_libpfm_names(machine):
         "L1D:REPLACEMENT:c=999": (INVALID, "range"),
         "hsw::L1D": (UNAVAILABLE, "does not have"),
     }, **skylake)
+
+
+@x86
+@pytest.mark.parametrize("cpu, expected", [
+    ("icx", {"TOPDOWN:BACKEND_BOUND_SLOTS": "0x2a4 u", "topdown.br_mispredict_slots": "0x8a4 u",
+             "MEM_LOAD_MISC_RETIRED:UC": "0x4d4 u", "INST_RETIRED:ANY": "0xc0 u"}),
+    ("spr", {"TOPDOWN:BACKEND_BOUND_SLOTS:c=2:k": "0x20002a4 kh", "TOPDOWN:SLOTS": "0x400 u",
+             "TOPDOWN:BAD_SPEC_SLOTS": "0x4a4 u", "spr::TOPDOWN:MEMORY_BOUND_SLOTS": "0x10a4 u",
+             "CPU_CLK_UNHALTED:THREAD": "0x3c u", "CPU_CLK_UNHALTED:REF_TSC": "0x300 u",
+             "ARITH:IDIV_ACTIVE": "0x10008b0 u", "UOPS_RETIRED:MS": "0x4c2:0x8:0 u",
+             "INT_MISC:UNKNOWN_BRANCH_CYCLES": "0x40ad:0x7:0 u"}),
+    ("glm", {"CPU_CLK_UNHALTED": "0x3c u", "CPU_CLK_UNHALTED:REF": "0x13c u"}),
+])
+def test_events_that_libpfm_encodes_wrongly(machine, cpu, expected):
+    machine(SERVER)
+    check_codes({name: [f"4:{code}"] for name, code in expected.items()},
+                env={"LIBPFM_FORCE_PMU": cpu})
+
+
+@x86
+def test_the_cpus_own_events_are_listed_without_a_prefix(machine):
+    machine(SERVER)
+    done = ergon("events", "--all", "--json", "*L1D:REPL*", env={"LIBPFM_FORCE_PMU": "skx"})
+    assert [event["name"] for event in json.loads(done.stdout)["events"]] == ["L1D:REPLACEMENT"]
 
 
 def test_tracepoints(machine, scratch):

@@ -125,9 +125,27 @@ ergon_status_t erg_perf_emit(struct erg_perf_request *request, struct erg_perf_c
     return request->visit(&code, request->context, request->error);
 }
 
+/* Before Linux 6.6, Arm's driver cannot be told which kind of core a generic event is for. */
+static void use_arm_code(struct perf_event_attr *attr)
+{
+    static const uint8_t codes[PERF_COUNT_HW_MAX] = {
+        [PERF_COUNT_HW_CPU_CYCLES] = 0x11,       [PERF_COUNT_HW_INSTRUCTIONS] = 0x08,
+        [PERF_COUNT_HW_CACHE_REFERENCES] = 0x04, [PERF_COUNT_HW_CACHE_MISSES] = 0x03,
+        [PERF_COUNT_HW_BRANCH_MISSES] = 0x10,    [PERF_COUNT_HW_BUS_CYCLES] = 0x1d,
+    };
+
+    if (attr->type == PERF_TYPE_HARDWARE && attr->config < ERG_COUNT(codes) &&
+        codes[attr->config]) {
+        attr->type = PERF_TYPE_RAW;
+        attr->config = codes[attr->config];
+    }
+}
+
 void erg_perf_aim_at_core(struct erg_perf_code *code, const struct erg_pmu *core)
 {
     code->pmu = *core;
+    if (erg_starts_with(core->name, "armv"))
+        use_arm_code(&code->attr);
     if (code->attr.type == PERF_TYPE_RAW)
         code->attr.type = core->type;
     else

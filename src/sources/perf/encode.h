@@ -71,6 +71,11 @@ ergon_status_t erg_perf_encode_from_files(struct erg_perf_request *request, cons
 ergon_status_t erg_perf_encode_native(struct erg_perf_request *request, const char *name);
 bool erg_perf_list_native(bool uncore, erg_event_visitor *visit, void *context);
 bool erg_perf_list_unit_masks(const char *name, erg_event_visitor *visit, void *context);
+/* qualifiers is what follows the event in a name, from its first ':' or '.'. */
+bool erg_perf_has_qualifier(const char *qualifiers, const char *word);
+
+/* errata.c: puts right the code that libpfm4 gave for its event with these qualifiers. */
+void erg_perf_correct(const char *event, const char *qualifiers, struct perf_event_attr *attr);
 
 /* tracepoint.c */
 ergon_status_t erg_perf_encode_tracepoint(struct erg_perf_request *request, const char *system,

@@ -55,29 +55,25 @@ static bool find_stem(const char *name, pfm_event_info_t *info, const char **res
     return get_event(erg_pfm()->find_event(stem), info);
 }
 
-static bool has_word(const char *words, const char *word)
+bool erg_perf_has_qualifier(const char *qualifiers, const char *word)
 {
-    for (const char *at = words; (at = strcasestr(at, word)); at++) {
+    for (const char *at = qualifiers; (at = strcasestr(at, word)); at++) {
         if (strchr(":.", at[-1]) && strchr(":.", at[strlen(word)]))
             return true;
     }
     return false;
 }
 
-static void describe(const char *name, struct erg_event *event)
+static void describe(const pfm_event_info_t *info, const char *rest, struct erg_event *event)
 {
-    pfm_event_info_t info;
     pfm_event_attr_info_t mask;
-    const char *rest;
 
-    if (!find_stem(name, &info, &rest))
-        return;
-    erg_copy(event->description, sizeof event->description, info.desc);
-    for (int cursor = 0; next_mask(&info, &cursor, &mask);) {
+    erg_copy(event->description, sizeof event->description, info->desc);
+    for (int cursor = 0; next_mask(info, &cursor, &mask);) {
         size_t used = strlen(event->description);
 
         event->has_qualifiers = !*rest;
-        if (has_word(rest, mask.name))
+        if (erg_perf_has_qualifier(rest, mask.name))
             erg_format(event->description + used, sizeof event->description - used, ": %s",
                        mask.desc);
     }
@@ -136,6 +132,8 @@ static unsigned domains_of(const struct perf_event_attr *attr)
 static int translate(struct erg_perf_request *request, const char *name, struct erg_perf_code *code)
 {
     struct perf_event_attr as_user, as_kernel;
+    pfm_event_info_t info;
+    const char *rest;
     int cpu, result = encode(name, PFM_PLM3, &as_user, &cpu);
 
     if (result != PFM_SUCCESS || (result = encode(name, PFM_PLM0, &as_kernel, &cpu)) != PFM_SUCCESS)
@@ -151,7 +149,10 @@ static int translate(struct erg_perf_request *request, const char *name, struct 
         request->modifiers.domains_on = domains_of(&as_user);
         request->modifiers.domains_off = ~domains_of(&as_user);
     }
-    describe(name, request->event);
+    if (find_stem(name, &info, &rest)) {
+        describe(&info, rest, request->event);
+        erg_perf_correct(info.name, rest, &code->attr);
+    }
     return PFM_SUCCESS;
 }
 
@@ -238,8 +239,27 @@ ergon_status_t erg_perf_encode_native(struct erg_perf_request *request, const ch
     return emit_on_other_cores(request, name, code.attr.type, &cores);
 }
 
+/* Zen 1 has a second, older name with the same events. */
+static bool is_listed(const pfm_pmu_info_t *pmu, pfm_pmu_type_t type)
+{
+    return pmu->is_present && pmu->type == type && strcmp(pmu->name, "amd64_fam17h") != 0;
+}
+
+/* The one that bare names go to. libpfm4's "default" is only the architecture's common events. */
+static bool is_the_only_model(const pfm_pmu_info_t *pmu)
+{
+    pfm_pmu_info_t other;
+
+    for (int cursor = 0; pmu->type == PFM_PMU_TYPE_CORE && erg_pfm_next_pmu(&cursor, &other);) {
+        if (is_listed(&other, PFM_PMU_TYPE_CORE) && !other.is_dfl && other.pmu != pmu->pmu)
+            return false;
+    }
+    return pmu->type == PFM_PMU_TYPE_CORE;
+}
+
 static bool list_pmu(const pfm_pmu_info_t *pmu, erg_event_visitor *visit, void *context)
 {
+    bool is_bare = is_the_only_model(pmu);
     pfm_event_info_t info;
     pfm_event_attr_info_t mask;
 
@@ -249,7 +269,7 @@ static bool list_pmu(const pfm_pmu_info_t *pmu, erg_event_visitor *visit, void *
         struct erg_event event = {.scope = is_uncore ? ERG_SCOPE_NODE : ERG_SCOPE_THREAD};
         int cursor = 0;
 
-        if (pmu->is_dfl)
+        if (is_bare)
             erg_copy(event.name, sizeof event.name, info.name);
         else
             erg_format(event.name, sizeof event.name, "%s::%s", pmu->name, info.name);
@@ -266,7 +286,7 @@ bool erg_perf_list_native(bool uncore, erg_event_visitor *visit, void *context)
     pfm_pmu_info_t pmu;
 
     for (int cursor = 0; erg_pfm_next_pmu(&cursor, &pmu);) {
-        if (pmu.is_present && pmu.type == (uncore ? PFM_PMU_TYPE_UNCORE : PFM_PMU_TYPE_CORE) &&
+        if (is_listed(&pmu, uncore ? PFM_PMU_TYPE_UNCORE : PFM_PMU_TYPE_CORE) &&
             !list_pmu(&pmu, visit, context))
             return false;
     }
