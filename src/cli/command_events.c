@@ -9,18 +9,20 @@
 #include "cli/options.h"
 #include "counters/definitions.h"
 #include "counters/metrics/metrics.h"
+#include "counters/selection.h"
 #include "counters/source.h"
 #include "report/json_values.h"
 #include "sources/mpi_t/mpi_t.h"
 #include "sources/sde/sde.h"
 
 #define DERIVED "derived"
+#define GROUPS "groups"
 
 struct listing {
     const char *pattern; /* or NULL */
     const char *members; /* if it names a group */
     bool all;
-    json_t *events, *sources; /* NULL for text */
+    json_t *events, *sources, *groups; /* NULL for text */
     const char *source, *about;
     struct erg_error off; /* why the source is, if it is */
     bool is_headed;
@@ -83,12 +85,12 @@ static void print_heading(struct listing *listing)
     listing->is_headed = true;
 }
 
-static void print_event(struct listing *listing, const struct erg_event *event,
+static void print_event(struct listing *listing, const struct erg_event *event, const char *scope,
                         struct erg_error *failure)
 {
     print_heading(listing);
     print_safely("  %-36s", event->name);
-    printf(" %-7s", scopes[event->scope]);
+    printf(" %-7s", scope);
     print_safely(" %-5s", event->unit);
     print_safely(" %s", event->description);
     printf("%s", event->is_writable ? " (writable)" : "");
@@ -125,10 +127,11 @@ static void try_event(struct listing *listing, const struct erg_event *listed)
     /* One that needs a unit mask is listed through its masks. */
     if ((listed->has_qualifiers && !is_found) || hides(listing, &failure))
         return;
+    const struct erg_event *event = is_found ? &found : listed;
     if (listing->events)
-        add_event(listing->events, listing->source, is_found ? &found : listed, &failure);
+        add_event(listing->events, listing->source, event, &failure);
     else
-        print_event(listing, is_found ? &found : listed, &failure);
+        print_event(listing, event, scopes[event->scope], &failure);
     listing->shown++;
 }
 
@@ -211,6 +214,64 @@ static bool try_pattern_as_name(struct listing *listing)
     return true;
 }
 
+/* A group is of use if any member opens. Otherwise the failure is its first member's. */
+static void check_group(const char *members, unsigned depth, struct erg_error *failure)
+{
+    char name[ERG_EVENT_NAME_MAX];
+
+    while (failure->status != ERGON_OK && erg_event_next_name(&members, name, NULL) == ERGON_OK) {
+        struct erg_error error;
+
+        if (erg_metric_group(name) && depth < ERG_DEEPEST_GROUP)
+            check_group(erg_metric_group(name), depth + 1, failure);
+        else if (erg_event_check(name, NULL, &error) == ERGON_OK)
+            failure->status = ERGON_OK;
+        else if (!failure->text[0])
+            *failure = error;
+    }
+}
+
+static void add_group(json_t *groups, const struct erg_event *group, const char *members,
+                      const struct erg_error *failure)
+{
+    char name[ERG_EVENT_NAME_MAX];
+    json_t *names = json_array();
+
+    while (erg_event_next_name(&members, name, NULL) == ERGON_OK)
+        json_array_append_new(names, erg_json_string(name));
+    json_array_append_new(
+        groups, json_pack("{so so sb so}", "name", erg_json_string(group->name), "members", names,
+                          "available", failure->status == ERGON_OK, "reason", reason_of(failure)));
+}
+
+static void list_groups(struct listing *listing)
+{
+    const char *name;
+
+    listing->source = GROUPS;
+    listing->about = "Names for several events and metrics at once, for 'ergon run -e'";
+    listing->is_headed = false;
+    for (size_t i = 0; (name = erg_metric_name(ERG_METRICS_GROUPS, i)); i++) {
+        const char *members = erg_metric_group(name);
+        struct erg_error failure = {.status = ERGON_UNAVAILABLE};
+        struct erg_event group = {0};
+
+        if (!members || !(matches(listing->pattern, name, members) ||
+                          strcasecmp(listing->pattern, GROUPS) == 0))
+            continue;
+        check_group(members, 0, &failure);
+        if (hides(listing, &failure))
+            continue;
+        erg_copy(group.name, sizeof group.name, name);
+        erg_copy(group.description, sizeof group.description, members);
+        if (listing->groups)
+            add_group(listing->groups, &group, members, &failure);
+        else
+            print_event(listing, &group, "group", &failure);
+        listing->shown++;
+    }
+}
+
 static bool list(struct listing *listing)
 {
     const struct erg_source *source;
@@ -224,6 +285,7 @@ static bool list(struct listing *listing)
     }
     begin_source(listing, NULL);
     erg_derived_list(visit, listing);
+    list_groups(listing);
     return listing->shown || listing->hidden || !listing->pattern || try_pattern_as_name(listing);
 }
 
@@ -260,7 +322,8 @@ int erg_command_events(int argc, char **argv)
                               .members = argv[first] ? erg_metric_group(argv[first]) : NULL,
                               .all = all,
                               .events = json ? json_array() : NULL,
-                              .sources = json ? json_array() : NULL};
+                              .sources = json ? json_array() : NULL,
+                              .groups = json ? json_array() : NULL};
     /* Loading an MPI is slow, and none of its variables opens here, so it is done only if asked. */
     if (listing.pattern && strncasecmp(listing.pattern, "mpi_t", strlen("mpi_t")) == 0) {
         erg_mpi_t_load_for_listing();
@@ -268,11 +331,12 @@ int erg_command_events(int argc, char **argv)
     }
     bool is_known = list(&listing);
     if (json) {
-        json_t *both = json_pack("{so so}", "events", listing.events, "sources", listing.sources);
+        json_t *lists = json_pack("{so so so}", "events", listing.events, "sources",
+                                  listing.sources, GROUPS, listing.groups);
 
-        json_dumpf(both, stdout, JSON_INDENT(2));
+        json_dumpf(lists, stdout, JSON_INDENT(2));
         printf("\n");
-        json_decref(both);
+        json_decref(lists);
     }
     fflush(stdout);
     if (listing.hidden && !listing.shown)

@@ -5,10 +5,6 @@
 #include "counters/event.h"
 #include "counters/metrics/metrics.h"
 
-enum {
-    DEEPEST_GROUP = 8
-};
-
 struct selection {
     struct erg_selected *events, *figures;
     struct erg_arena *arena;
@@ -64,10 +60,10 @@ static ergon_status_t add_name(struct selection *selection, const char *name, un
         return add_figure(selection, name, metric->over_counts);
     if (status != ERGON_INVALID || !(members = erg_metric_group(name)))
         return add(selection, &selection->events, name);
-    if (depth == DEEPEST_GROUP)
+    if (depth == ERG_DEEPEST_GROUP)
         return erg_fail(selection->error, ERGON_INVALID,
                         "the group %s contains itself, or groups nest deeper than %d levels", name,
-                        DEEPEST_GROUP);
+                        ERG_DEEPEST_GROUP);
     return add_list(selection, members, depth + 1);
 }
 

@@ -5,6 +5,10 @@
 #include "base/error.h"
 #include "base/memory.h"
 
+enum {
+    ERG_DEEPEST_GROUP = 8 /* of groups within groups */
+};
+
 struct erg_selected {
     struct erg_selected *next;
     const char *name; /* as the user gave it */

@@ -32,6 +32,24 @@ def test_patterns(perf):
     assert "task-clock" in ergon("events", "clock").stdout
 
 
+def test_groups_are_listed_if_a_member_opens(perf, scratch):
+    (scratch / "my.metrics").write_text(
+        "group paging = nothing/x/, minor-faults\ngroup outer = paging\n"
+        "group absent = uncore_none/x/\ngroup ring = ring\n")
+    mine = {"env": {"ERGON_METRICS": scratch / "my.metrics"}}
+
+    def groups(*arguments):
+        listed = json.loads(ergon("events", "--json", *arguments, **mine).stdout)["groups"]
+        return {group["name"]: group for group in listed}
+
+    usual, everything = groups("groups"), groups("--all", "groups")
+    assert {"paging", "outer"} <= set(usual) and not {"absent", "ring"} & set(usual)
+    assert usual["paging"]["members"] == ["nothing/x/", "minor-faults"]
+    assert {"flops", "memory", "cache", "branch", "topdown"} <= set(everything)
+    assert "uncore_none" in everything["absent"]["reason"] and everything["ring"]["reason"]
+    assert "nothing/x/, minor-faults" in ergon("events", "paging", **mine).stdout
+
+
 def test_a_misspelt_pattern_gets_a_suggestion():
     assert "did you mean 'task-clock'?" in ergon("events", "task-clokc", status=1).stderr
     assert "one pattern" in ergon("events", "a", "b", status=2).stderr
