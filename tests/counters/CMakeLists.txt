@@ -1,5 +1,6 @@
 ergon_unit_test(counters_perf perf_test.c LIBRARIES ergon_engine)
 ergon_unit_test(counters_sets set_test.c LIBRARIES ergon_engine)
+ergon_unit_test(counters_old_kernel old_kernel_test.c LIBRARIES ergon_engine ${CMAKE_DL_LIBS})
 ergon_unit_test(counters_api api_test.c LIBRARIES ergon)
 ergon_program(counters_encode encode.c LIBRARIES ergon_engine)
 ergon_program(counters_pmu pmu.c LIBRARIES ergon_engine)
