@@ -148,12 +148,36 @@ static void charge_regions(const struct user *user, double interval_s)
     free(openings.items);
 }
 
+/*
+ * The part of this interval's rise that is still to be handed out. It is less than 1 when the total
+ * changes to other domains: a slow node meter's first step covers what the packages gave before it.
+ */
+static double part_left(const struct erg_energy_domain *domains, const double *joules_before,
+                        size_t count)
+{
+    static double handed_out;
+    double total = 0, rise = 0;
+
+    for (size_t i = 0; i < count; i++) {
+        if (domains[i].counted) {
+            total += domains[i].joules;
+            rise += domains[i].joules - joules_before[i];
+        }
+    }
+    double left = ERG_MIN(total - handed_out, rise);
+    if (left <= 0)
+        return 0;
+    handed_out += left;
+    return left / rise;
+}
+
 void erg_attribute_energy(struct erg_members *members, const struct erg_energy_domain *domains,
                           const double *joules_before, size_t count, double interval_s)
 {
     struct erg_array users = {0};
     uint64_t packages = metered_packages(domains, count);
     bool looks_again = is_time_to_look(interval_s);
+    double part = part_left(domains, joules_before, count);
 
     ERG_MEMBERS_EACH (link, members) {
         struct erg_image *image = (*link)->is_final ? NULL : erg_member_last_image(*link);
@@ -164,7 +188,7 @@ void erg_attribute_energy(struct erg_members *members, const struct erg_energy_d
     }
     for (size_t i = 0; i < count; i++) {
         if (domains[i].counted)
-            split_domain(&users, &domains[i], domains[i].joules - joules_before[i]);
+            split_domain(&users, &domains[i], part * (domains[i].joules - joules_before[i]));
     }
     ERG_ARRAY_EACH (struct user, user, users)
         charge_regions(user, interval_s);

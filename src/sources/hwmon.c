@@ -92,9 +92,16 @@ static bool visit_chip(const char *folder, const char *const *names, void *conte
 
 static struct erg_value value_of(const struct sensor *sensor)
 {
-    return (struct erg_value){.path = sensor->path,
+    struct erg_value value = {.path = sensor->path,
                               .unit = sensor->quantity->unit,
                               .is_level = !sensor->quantity->is_counter};
+
+    /* An energy sensor may cover anything, from an idle part to the whole node. */
+    if (sensor->quantity->is_counter) {
+        erg_value_rule_for_energy(&value.rule, ERG_ENERGY_NODE, 1e-6);
+        value.rule.standstill = ERG_STANDSTILL_IS_DOUBTFUL;
+    }
+    return value;
 }
 
 /* A label as it is written in an event's name. */

@@ -37,7 +37,7 @@ void erg_energy_explain_absence(struct erg_error *error)
     else if (status == ERGON_DENIED)
         erg_error_set(error, status, "%s", rapl.text);
     else
-        erg_error_set(error, status, "no power meter was found, and %s", rapl.text);
+        erg_error_set(error, status, "no meter of the node's power was found, and %s", rapl.text);
 }
 
 /* An event's path is the name of its domain, or "" for the total. */

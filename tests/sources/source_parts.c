@@ -12,7 +12,8 @@
 
 static struct erg_tally package_at(uint64_t reading)
 {
-    struct erg_tally tally = {.range = RANGE, .most_rate = 1500e6, .must_advance = true};
+    struct erg_tally tally = {
+        .range = RANGE, .most_rate = 1500e6, .standstill = ERG_STANDSTILL_IS_A_FAULT};
 
     erg_tally_take(&tally, reading, 0);
     return tally;
@@ -68,6 +69,24 @@ static void a_slow_sensor_may_catch_up(void **state)
     assert_contains(tally.doubt, "never advanced");
     erg_tally_take(&tally, 8000 * JOULE, 20 * SECOND);
     assert_int_equal(tally.quality, ERG_MEASURED);
+}
+
+static void a_counter_that_freezes_gives_no_total(void **state)
+{
+    struct erg_tally package = package_at(0), part = package, replay = package;
+
+    (void)state;
+    part.standstill = ERG_STANDSTILL_IS_DOUBTFUL;
+    replay.is_replayed = true;
+    for (uint64_t second = 1; second < 60; second += 4) {
+        erg_tally_take(&package, 100 * JOULE, second * SECOND);
+        erg_tally_take(&part, 100 * JOULE, second * SECOND);
+        erg_tally_take(&replay, 100 * JOULE, second * SECOND);
+        assert_int_equal(package.quality, second < 31 ? ERG_MEASURED : ERG_UNAVAILABLE);
+    }
+    assert_contains(package.doubt, "stopped advancing");
+    assert_int_equal(part.quality, ERG_MEASURED);
+    assert_int_equal(replay.quality, ERG_MEASURED);
 }
 
 static void a_suspended_reader_cannot_vouch_for_wraps(void **state)
@@ -146,6 +165,7 @@ int main(void)
         cmocka_unit_test(a_week_of_wraps_adds_up_exactly),
         cmocka_unit_test(a_jump_loses_the_total_until_it_begins_again),
         cmocka_unit_test(a_slow_sensor_may_catch_up),
+        cmocka_unit_test(a_counter_that_freezes_gives_no_total),
         cmocka_unit_test(a_suspended_reader_cannot_vouch_for_wraps),
         cmocka_unit_test(a_stall_is_judged_by_the_power_so_far),
         cmocka_unit_test(numbers_are_read_as_printf_writes_them),

@@ -338,14 +338,18 @@ def test_the_meter_and_rapl_as_events(node):
     zones = two_sockets(node)
     node.start("energy:::total", "energy:::package-1/dram", "rapl:::DRAM_ENERGY:PACKAGE1",
                "PP0_ENERGY:PACKAGE0", "powercap:::ENERGY_UJ:ZONE1_SUBZONE1")
-    assert [reading.quality for reading in node.read()].count("measured") == 1  # the cores may idle
+    assert {reading.quality for reading in node.read()} <= {"estimated", "unavailable"}
     use_all(node, zones)
     assert node.values() == pytest.approx([216, 8, 8 * 10**9, 60 * 10**9, 8 * 10**6])
 
 
 def test_a_stuck_event_is_not_zero_joules(node):
     node.zone("intel-rapl:0", "package-0")
-    node.start("energy:::total", "rapl:::PACKAGE_ENERGY:PACKAGE0", "powercap:::ENERGY_UJ:ZONE0")
+    node.zone("intel-rapl:0:0", "uncore")
+    node.start("energy:::total", "rapl:::PACKAGE_ENERGY:PACKAGE0", "powercap:::ENERGY_UJ:ZONE0",
+               "rapl:::PP1_ENERGY:PACKAGE0")
     time.sleep(1.05)
-    for reading in node.read():
-        assert reading.quality == "unavailable" and "never advanced" in reading.cause
+    readings = node.read()
+    # A built-in GPU may be off, which must not fail a PAPI_read of the whole set.
+    assert [reading.quality for reading in readings] == 3 * ["unavailable"] + ["estimated"]
+    assert all("never advanced" in reading.cause for reading in readings)

@@ -78,7 +78,8 @@ void erg_value_rule_for_energy(struct erg_value_rule *rule, enum erg_energy_kind
                                double joules_per_count)
 {
     rule->most_rate = (float)(erg_energy_most_watts(kind) / joules_per_count);
-    rule->must_advance = kind != ERG_ENERGY_PART;
+    rule->standstill =
+        kind == ERG_ENERGY_PART ? ERG_STANDSTILL_IS_DOUBTFUL : ERG_STANDSTILL_IS_A_FAULT;
 }
 
 bool erg_value_offer_energy(struct erg_energy_tap *tap, struct erg_energy_offer offer,

@@ -8,6 +8,9 @@
 /* A pause shorter than this is never blamed for a missed wrap, however small the range. */
 #define SHORT_PAUSE_S 30.0
 
+/* A working sensor moves within this time. A replayed one may rest for as long as it likes. */
+#define FROZEN_S 30.0
+
 static double seconds(uint64_t ns)
 {
     return 1e-9 * (double)(int64_t)ns;
@@ -58,11 +61,20 @@ static const char *advance(struct erg_tally *tally, uint64_t reading, uint64_t n
 
 static void doubt_standstill(struct erg_tally *tally, uint64_t now_ns)
 {
-    bool is_stuck = seconds(now_ns - tally->changed_ns) > LAG_S;
+    double still_s = seconds(now_ns - tally->changed_ns);
+    bool must_advance = tally->standstill == ERG_STANDSTILL_IS_A_FAULT;
 
-    tally->quality = is_stuck ? ERG_UNAVAILABLE : ERG_ESTIMATED;
-    tally->doubt = is_stuck ? "never advanced: it is stuck, as in many virtual machines"
-                            : "has not advanced yet";
+    if (tally->total == 0 && must_advance && still_s > LAG_S) {
+        tally->quality = ERG_UNAVAILABLE;
+        tally->doubt = "never advanced: it is stuck, as in many virtual machines";
+    } else if (tally->total == 0) {
+        tally->quality = ERG_ESTIMATED;
+        tally->doubt = still_s > LAG_S ? "never advanced: it is stuck, or its part is switched off"
+                                       : "has not advanced yet";
+    } else if (must_advance && !tally->is_replayed && still_s > FROZEN_S) {
+        tally->quality = ERG_UNAVAILABLE;
+        tally->doubt = "stopped advancing while it was being measured";
+    }
 }
 
 void erg_tally_take(struct erg_tally *tally, uint64_t reading, uint64_t now_ns)
@@ -79,7 +91,7 @@ void erg_tally_take(struct erg_tally *tally, uint64_t reading, uint64_t now_ns)
     tally->has_begun = true;
     tally->last = reading;
     tally->read_ns = now_ns;
-    if (tally->must_advance && tally->total == 0 && !tally->is_lost)
+    if (tally->standstill != ERG_STANDSTILL_IS_NORMAL && !tally->is_lost)
         doubt_standstill(tally, now_ns);
 }
 

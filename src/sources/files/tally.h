@@ -11,12 +11,19 @@
 #include "base/clock.h"
 #include "counters/event_set.h"
 
+/* What it means if a counter stands still. */
+enum erg_standstill {
+    ERG_STANDSTILL_IS_NORMAL,
+    ERG_STANDSTILL_IS_DOUBTFUL, /* as for the energy of a part that may be switched off */
+    ERG_STANDSTILL_IS_A_FAULT   /* as for the energy of a package */
+};
+
 /* Start it zeroed, but for what is known of the first four fields. */
 struct erg_tally {
-    uint64_t range;    /* it wraps from here to 0. Without one, a fall is a reset */
-    double most_rate;  /* counts per second; anything faster is implausible */
-    bool is_replayed;  /* a program moves it, by steps that no machine would take */
-    bool must_advance; /* standing still is a fault, as for the energy of a package */
+    uint64_t range;   /* it wraps from here to 0. Without one, a fall is a reset */
+    double most_rate; /* counts per second; anything faster is implausible */
+    bool is_replayed; /* a program moves it, by steps that no machine would take */
+    enum erg_standstill standstill;
 
     bool has_begun;
     uint64_t last, total;

@@ -319,7 +319,7 @@ static struct slot *new_slot(struct erg_arena *arena, struct erg_counter *counte
     slot->rule.factor = ERG_MAX(slot->rule.factor, 1);
     slot->tally = (struct erg_tally){.range = slot->rule.range,
                                      .most_rate = slot->rule.most_rate,
-                                     .must_advance = slot->rule.must_advance};
+                                     .standstill = slot->rule.standstill};
     return slot;
 }
 

@@ -8,6 +8,7 @@
 
 #include "counters/energy_route.h"
 #include "counters/source.h"
+#include "sources/files/tally.h"
 
 /* How a number is found in its text, and what it means. All zero suits a file with one counter. */
 struct erg_value_rule {
@@ -18,7 +19,7 @@ struct erg_value_rule {
     uint8_t column;      /* words to skip, after the row's label or from the start of the file */
     uint8_t saturates;   /* a counter stops at the largest number of this many bits */
     bool absent_row_is_zero;
-    bool must_advance;
+    uint8_t standstill; /* an enum erg_standstill */
     enum {
         ERG_LESS_NOTHING,
         ERG_LESS_OWN_CALLS, /* of read; see base/own_reads.h */

@@ -13,11 +13,12 @@ _Static_assert(sizeof(struct erg_word_rule) <= sizeof((struct erg_event){0}.code
 void erg_word_rule_for_energy(struct erg_word_rule *rule, enum erg_rapl_plane plane,
                               double joules_per_count)
 {
-    enum erg_energy_kind kind = erg_rapl_planes[plane].kind;
+    struct erg_value_rule limits;
 
+    erg_value_rule_for_energy(&limits, erg_rapl_planes[plane].kind, joules_per_count);
     rule->scale = 1e9 * joules_per_count;
-    rule->most_rate = (float)(erg_energy_most_watts(kind) / joules_per_count);
-    rule->must_advance = kind != ERG_ENERGY_PART;
+    rule->most_rate = limits.most_rate;
+    rule->standstill = limits.standstill;
 }
 
 void erg_word_to_event(const struct erg_word_rule *rule, const char *path, struct erg_event *event)
@@ -94,7 +95,7 @@ ergon_status_t erg_word_add(struct erg_batch *batch, struct erg_counter *counter
     word->tally =
         (struct erg_tally){.range = word->rule.bits < 64 ? UINT64_C(1) << word->rule.bits : 0,
                            .most_rate = word->rule.most_rate,
-                           .must_advance = word->rule.must_advance,
+                           .standstill = word->rule.standstill,
                            .is_replayed = word->file.is_ordinary};
     erg_tally_demand_polls(&word->tally, &batch->poll_ms);
     word->is_open = true;

@@ -14,7 +14,7 @@ struct erg_word_rule {
     uint32_t perf_type;
     int32_t cpu;
     uint8_t shift, bits;
-    bool must_advance;
+    uint8_t standstill; /* an enum erg_standstill */
 };
 
 /* A counter's state. */
