@@ -196,10 +196,12 @@ def test_libergon_does_not_link_hwloc():
 def test_bad_replays_never_show_this_machine():
     Path("empty.xml").touch()
     Path("html.xml").write_text("<html></html>")
+    no_masks = write_tree({"sys/devices/system/cpu/cpu0/topology/physical_package_id": 0})
     for variable, value, cause in [("ERGON_TOPOLOGY", "missing.xml", "No such file"),
                                    ("ERGON_TOPOLOGY", "empty.xml", "not a topology"),
                                    ("ERGON_TOPOLOGY", "html.xml", "not a topology"),
                                    ("ERGON_TOPOLOGY", ".", "not a topology"),
+                                   ("ERGON_SYSROOT", no_masks, "with core_cpus"),
                                    ("ERGON_SYSROOT", ".", "has no sys/devices/system/cpu")]:
         machine = describe(status=1, **{variable: value})
         assert cause in machine["problem"]

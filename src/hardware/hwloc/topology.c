@@ -129,16 +129,32 @@ static ergon_status_t load_live(struct erg_topology *topology, struct erg_error 
     return status;
 }
 
+/* hwloc reads a tree only if its CPUs have one of these masks. */
+static bool has_cpu_masks(void)
+{
+    static const char *const masks[] = {"package_cpus", "core_cpus", "core_siblings",
+                                        "thread_siblings"};
+    char path[PATH_MAX];
+    bool is_found = false;
+
+    for (size_t i = 0; i < ERG_COUNT(masks); i++)
+        is_found |= access(erg_sys_path(path, "/sys/devices/system/cpu/cpu0/topology/%s", masks[i]),
+                           R_OK) == 0;
+    return is_found;
+}
+
 /* hwloc takes another root only from the environment. */
 static ergon_status_t load_replayed(struct erg_topology *topology, struct erg_error *error)
 {
     static pthread_mutex_t environment = PTHREAD_MUTEX_INITIALIZER;
-    char path[PATH_MAX];
 
-    /* Without these files hwloc would fall back on describing the real machine. */
-    if (access(erg_sys_path(path, "/sys/devices/system/cpu/cpu0/topology"), R_OK) != 0)
+    if (!has_cpu_masks())
         return erg_fail(error, ERGON_UNAVAILABLE,
-                        "the tree in ERGON_SYSROOT has no sys/devices/system/cpu/cpu0/topology");
+                        "the tree in ERGON_SYSROOT has no sys/devices/system/cpu/cpu0/topology "
+                        "with core_cpus or thread_siblings");
+    /* With this component, hwloc falls back on the real machine's CPUs. */
+    topology->topology_set_components(topology->tree, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST,
+                                      "no_os");
     pthread_mutex_lock(&environment);
     const char *earlier = getenv("HWLOC_FSROOT");
     ergon_status_t status = setenv("HWLOC_FSROOT", erg_sysroot(), 1) == 0
