@@ -289,6 +289,23 @@ static bool list(struct listing *listing)
     return listing->shown || listing->hidden || !listing->pattern || try_pattern_as_name(listing);
 }
 
+/* Events are listed under their source's first name, so a pattern with its other one is reworded.
+ */
+static const char *without_alias(const char *pattern, char *buffer, size_t size)
+{
+    const struct erg_source *source;
+
+    for (unsigned i = 0; pattern && (source = erg_source_at(i)); i++) {
+        if (!source->alias || strncasecmp(pattern, source->alias, strlen(source->alias)) != 0)
+            continue;
+        const char *rest = pattern + strlen(source->alias);
+        if ((!*rest || erg_starts_with(rest, ":::")) &&
+            erg_format(buffer, size, "%s%s", source->name, *rest ? rest : ":::*"))
+            return buffer;
+    }
+    return pattern;
+}
+
 int erg_command_events(int argc, char **argv)
 {
     const char *json = NULL, *all = NULL, *library = NULL;
@@ -318,7 +335,9 @@ int erg_command_events(int argc, char **argv)
         erg_say("%s", error.text);
         return ERG_EXIT_FAILURE;
     }
-    struct listing listing = {.pattern = library && !argv[first] ? ERG_SDE_PREFIX "*" : argv[first],
+    char reworded[ERG_EVENT_NAME_MAX];
+    const char *pattern = without_alias(argv[first], reworded, sizeof reworded);
+    struct listing listing = {.pattern = library && !pattern ? ERG_SDE_PREFIX "*" : pattern,
                               .members = argv[first] ? erg_metric_group(argv[first]) : NULL,
                               .all = all,
                               .events = json ? json_array() : NULL,

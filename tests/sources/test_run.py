@@ -78,6 +78,22 @@ def test_a_bad_counter_is_flagged_and_never_zero(node, change, cause):
     assert " 0 J" not in ergon("report", "result").stdout
 
 
+def test_parts_and_sensors_are_held_to_the_same_doubts(node):
+    chip = "sys/class/hwmon/hwmon0"
+    node.zone("intel-rapl:0", "package-0")
+    node.zone("intel-rapl:0:0", "core")
+    node.write({"energy1_input": 7, "energy2_input": 7, "energy3_input": 7}, chip)
+    causes = {"rapl:::PP0_ENERGY:PACKAGE0": "advanced", "hwmon:::hwmon0:energy1_input": "advanced",
+              "powercap:::ENERGY_UJ:ZONE0_SUBZONE0": "advanced",
+              "hwmon:::hwmon0:energy2_input": "implausible jump"}
+    good = "hwmon:::hwmon0:energy3_input"
+    change = node.script({f"{chip}/energy2_input": 10**15, f"{chip}/energy3_input": 57})
+    result = measure(node, change, "-e", ",".join([good, *causes]))
+    assert result["nodes"][0]["events"] == {good: 50}
+    for name, cause in causes.items():
+        assert cause in reason(result, name)
+
+
 def test_a_root_only_counter_gets_the_remedy(node):
     node.zone("intel-rapl:0", "package-0")
     (node.root / PACKAGE).chmod(0)
@@ -118,6 +134,18 @@ def test_energy_goes_to_the_top_level_region_that_used_it(node):
     assert energies(result["processes"][0]) == {
         "hot": pytest.approx(hot, rel=0.25), "hot/inner": None,
         "cool": pytest.approx(cool, rel=0.25), "cool/inner": None}
+
+
+def test_regions_get_nothing_twice_when_a_wider_meter_takes_over(node):
+    node.zone("intel-rapl:0", "package-0", energy_uj=0)
+    node.zone("intel-rapl:1", "psys", energy_uj=0)
+    steps = [node.script({PACKAGE: 100 * 10**6}),
+             node.script({f"{ZONES}/intel-rapl:1/energy_uj": 150 * 10**6})]
+    script = f"{program('energy_user')} - work:1200:0 & sleep 0.4; {'; sleep 0.3; '.join(steps)}"
+    result = measure(node, f"{script}; wait", "--interval", "0.01")
+    [process] = [process for process in result["processes"] if process["regions"]]
+    assert result["nodes"][0]["energy_j"] == 150
+    assert energies(process)["work"] == pytest.approx(150, rel=0.1)
 
 
 @pytest.mark.parametrize("places, shared", [("0 1", False), ("0 0", True), ("0+1", False)],
@@ -183,6 +211,12 @@ def test_reading_events_in_regions_is_not_the_programs_io():
     # The loader reads the same each time, but a sanitizer reads the memory map.
     assert totals[1]["io:::rchar"] == pytest.approx(totals[0]["io:::rchar"], abs=20000 * SANITIZED)
     assert totals[1]["io:::syscr"] == pytest.approx(totals[0]["io:::syscr"], abs=100 * SANITIZED)
+
+
+@pytest.mark.parametrize("pattern", ["hwmon:::*", "HWMON:::*temp*", "hwmon"])
+def test_events_are_listed_by_a_sources_other_name(node, pattern):
+    node.write({"sys/class/hwmon/hwmon0/temp1_input": 40000})
+    assert "coretemp:::hwmon0:temp1_input" in ergon("events", pattern, env=node.env).stdout
 
 
 def test_papis_components_and_names(node):
