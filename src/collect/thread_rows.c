@@ -57,16 +57,32 @@ const struct erg_seg_event *erg_view_events(struct erg_view *view, uint32_t *cou
     return events;
 }
 
+static enum erg_count_state scale_up(int64_t *sum, uint64_t enabled_ns, uint64_t running_ns,
+                                     struct erg_rows *rows)
+{
+    if (running_ns == 0) {
+        erg_rows_note(
+            rows, ERG_A_GAP, "events in short regions",
+            "they took turns on too few counters, and some had none there; count fewer at once");
+        return ERG_COUNT_BROKEN;
+    }
+    *sum = llrint(fmax((double)*sum, 0) * (double)enabled_ns / (double)running_ns);
+    return ERG_COUNT_ESTIMATED;
+}
+
 void erg_add_count_row(struct erg_view *view, const struct erg_seg_event *event,
                        const struct erg_seg_count *count, int64_t region, bool is_whole,
                        struct erg_rows *rows)
 {
     uint8_t state = ERG_ACQUIRE(count->state);
     union erg_seg_number sum = {.integer = ERG_LOAD(count->sum.integer)};
+    uint64_t enabled_ns = ERG_LOAD(count->enabled_ns), running_ns = ERG_LOAD(count->running_ns);
     char unit[sizeof event->unit];
 
     if (state == ERG_COUNT_ABSENT)
         return;
+    if (state == ERG_COUNT_ESTIMATED && running_ns < enabled_ns)
+        state = scale_up(&sum.integer, enabled_ns, running_ns, rows);
     erg_format(unit, sizeof unit, "%.*s", (int)sizeof unit - 1, event->unit);
     erg_rows_add(rows, ERG_EVENTS,
                  &(struct erg_event_row){

@@ -238,6 +238,29 @@ static void copy_element(const struct erg_event *event, const double *element)
         refresh_totals();
 }
 
+static bool takes_turns(const struct erg_event *event, const struct erg_reading *reading)
+{
+    return !event->is_level && !reading->is_real && reading->running_ns < reading->enabled_ns;
+}
+
+/*
+ * A difference of two scaled counts is mostly the change of their factor. So a region adds up what
+ * was really counted inside it, which is nothing until the event's first turn.
+ */
+static struct erg_reading unscaled(const struct erg_thread_events *events, unsigned index)
+{
+    struct erg_reading reading = events->readings[index];
+
+    if (takes_turns(erg_set_event(events->set, index), &reading) &&
+        (reading.quality == ERG_ESTIMATED || reading.running_ns == 0)) {
+        double share = (double)reading.running_ns / (double)reading.enabled_ns;
+
+        reading.value.integer = (int64_t)((double)reading.value.integer * share + 0.5);
+        reading.quality = ERG_ESTIMATED;
+    }
+    return reading;
+}
+
 void erg_events_enter(struct erg_thread *thread, struct erg_seg_region *region)
 {
     int saved = errno;
@@ -247,13 +270,16 @@ void erg_events_enter(struct erg_thread *thread, struct erg_seg_region *region)
         thread->events = open_events(false);
     bool read = read_events(thread->events);
     for (unsigned i = 0; region->counts && i < chosen_count; i++) {
-        const struct erg_reading *reading = read ? &thread->events->readings[i] : NULL;
+        struct erg_reading reading =
+            read ? unscaled(thread->events, i) : (struct erg_reading){.quality = ERG_UNAVAILABLE};
         struct erg_seg_count *count = &region->counts[i];
 
-        count->at_entry.integer = reading ? reading->value.integer : 0;
-        count->entry_state = reading ? state_of(reading) : ERG_COUNT_BROKEN;
+        count->at_entry.integer = reading.value.integer;
+        count->enabled_at_entry = reading.enabled_ns;
+        count->running_at_entry = reading.running_ns;
+        count->entry_state = state_of(&reading);
         /* What does not exist yet has counted nothing yet. */
-        if (reading && reading->quality == ERG_UNAVAILABLE &&
+        if (read && reading.quality == ERG_UNAVAILABLE &&
             erg_set_event(thread->events->set, i)->is_pending)
             count->entry_state = ERG_COUNT_ABSENT;
     }
@@ -273,6 +299,12 @@ static void add_reading(struct erg_seg_count *count, const struct erg_event *eve
     else
         sum.integer = (int64_t)((uint64_t)sum.integer + (uint64_t)reading->value.integer -
                                 (uint64_t)count->at_entry.integer);
+    if (!event->is_level && !reading->is_real) {
+        ERG_STORE(count->enabled_ns,
+                  count->enabled_ns + reading->enabled_ns - count->enabled_at_entry);
+        ERG_STORE(count->running_ns,
+                  count->running_ns + reading->running_ns - count->running_at_entry);
+    }
     count->is_real = reading->is_real;
     count->is_level = event->is_level;
     ERG_STORE(count->sum.integer, sum.integer);
@@ -295,7 +327,7 @@ void erg_events_leave(struct erg_thread *thread, struct erg_seg_region *region)
             continue;
         }
         const struct erg_event *event = erg_set_event(thread->events->set, i);
-        const struct erg_reading *reading = &thread->events->readings[i];
+        const struct erg_reading counted = unscaled(thread->events, i), *reading = &counted;
         if (reading->quality == ERG_UNAVAILABLE && event->is_pending)
             continue;
         if (count->state == ERG_COUNT_ABSENT)

@@ -112,6 +112,8 @@ struct erg_seg_count {
         int64_t integer;
         double real;
     } sum, at_entry;
+    /* Of an event that takes turns. Its sum is unscaled, and the reader scales it by these. */
+    uint64_t enabled_ns, running_ns, enabled_at_entry, running_at_entry;
     uint8_t state, is_real, is_level, entry_state; /* a level keeps its last reading */
 };
 
