@@ -19,7 +19,7 @@ enum {
     PEER,
     MILLION = 1000000,
     /* Enough pairs that each batch also pays for writing to the scratch file. */
-    PAIRS_IN_BATCH = 22000
+    PAIRS_IN_BATCH = 2560
 };
 
 /* Software events, which are read by a system call on every machine. */
@@ -160,7 +160,7 @@ static const struct row {
     {"PAPI_read, 4 events", "read(), 4 events", reads, raw_read, 4, 1500, 200, 1.03},
     {"PAPI_accum, 4 events", "read(), 4 events", accumulates, raw_read, 4, 1500, 200, 1.05},
     {"PAPI_get_real_nsec", "clock_gettime", clocks, raw_clock, 1, 100, 5000, 1.2},
-    {"High-level pair", "read(), 1 event", pairs, raw_read, 1, 40, PAIRS_IN_BATCH, 2.2},
+    {"High-level pair", "read(), 1 event", pairs, raw_read, 1, 300, PAIRS_IN_BATCH, 2.2},
 };
 
 static void compare(int index, double *unused)

@@ -48,7 +48,8 @@ def test_regions_count_more_events_than_counters_only_by_turns(install, multiple
         }""")
     prefix = install / "lib/ergon/papi"
     run("aarch64-linux-gnu-gcc", "-O2", install / "loop.c", f"-I{prefix}/include",
-        f"-L{prefix}/lib", f"-Wl,-rpath-link,{prefix}/lib", "-lpapi", "-o", install / "loop")
+        f"-L{prefix}/lib", f"-Wl,-z,now,-rpath-link,{prefix}/lib", "-lpapi",
+        "-o", install / "loop")
     done = in_guest(install, f"PAPI_REPORT=1 PAPI_MULTIPLEX={multiplex} "
                              f"PAPI_EVENTS={','.join(events)} ./loop")
     data = json.loads(done.stdout)

@@ -94,7 +94,8 @@ def test_a_wrong_end_loses_nothing():
 
 
 def test_any_name_is_valid_json():
-    names = ['say "hi"', "back\\slash", "new\nline\x01", "größe ☃", "x" * 3000, "", "caf\udce9"]
+    names = ["x" * length for length in (0, 1, 14, 15, 16, 17, 3000, 16, 15, 1)]
+    names += ['say "hi"', "back\\slash", "new\nline\x01", "größe ☃", "caf\udce9"]
     play([sign + name for name in names for sign in "+-"])
     assert [row[1] for row in rows(output())] == names[:-1] + ["café"]
 

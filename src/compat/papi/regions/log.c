@@ -11,7 +11,8 @@
 #include "base/file.h"
 
 enum {
-    BLOCK_BYTES = 256 << 10,
+    BLOCK_BYTES = 64 << 10,
+    WHOLE_PAGES = 512,   /* this many records of any size fill pages, which are quicker to write */
     KEPT_BYTES = 4 << 10 /* an ended thread's records stay in memory up to this size */
 };
 
@@ -95,7 +96,8 @@ void erg_papi_log_init(struct erg_papi_log *log, unsigned value_count)
     size_t size = sizeof(struct erg_papi_record) + value_count * sizeof(long long);
 
     *log = (struct erg_papi_log){.record_size = size,
-                                 .per_block = ERG_MAX(BLOCK_BYTES / size, 1),
+                                 .per_block =
+                                     ERG_MAX(BLOCK_BYTES / size / WHOLE_PAGES, 1) * WHOLE_PAGES,
                                  .lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP};
 }
 
