@@ -200,7 +200,7 @@ def test_without_a_topology_the_cause_is_named():
     ("avail -a", r"^(?:PAPI_|Of ).*"),
     ("avail --l2 --br", r"^PAPI_.*"),
     ("avail -a -d", r"^(?:PAPI_.*| \|.*)"),
-    ("avail -e PAPI_TLB_TL", r"^(?:Event|Number of|Long|Derived).*"),
+    ("avail -e PAPI_TLB_TL", r"^(?:Event|Number|Long|Derived).*"),
     ("native_avail -i clock", r"^(?:\| +[^ |].*|Total.*)"),
     ("native_avail -e perf::TASK-CLOCK", r"^(?:Event name|Description| +Info).*"),
     ("component_avail", r"^(?:Name:| +\\->).*"),

@@ -55,7 +55,8 @@ static void the_error_says_that_there_is_no_pmu(void **state)
     assert_failure(PAPI_add_event(set_of(NULL), PAPI_TOT_CYC), PAPI_ENOEVNT, "PMU");
     assert_failure(PAPI_query_named_event("instructions"), PAPI_ENOEVNT, "PMU");
     assert_int_equal(PAPI_num_hwctrs(), 0);
-    assert_true(PAPI_get_opt(PAPI_MAX_HWCTRS, NULL) > 0);
+    assert_int_equal(PAPI_get_opt(PAPI_MAX_HWCTRS, NULL), 0);
+    assert_true(PAPI_get_cmp_opt(PAPI_MAX_HWCTRS, NULL, 0) > 0);
     assert_int_equal(PAPI_get_component_info(0)->num_preset_events, 0);
 }
 

@@ -108,6 +108,8 @@ int PAPI_get_opt(int which, PAPI_option_t *option)
         return result;
     if (which == PAPI_CLOCKRATE)
         return erg_papi_mhz();
+    if (which == PAPI_MAX_HWCTRS)
+        return PAPI_num_hwctrs(); /* PAPI's utilities print this one */
     if (which == PAPI_MAX_CPUS)
         return PAPI_get_hardware_info()->ncpu;
     return PAPI_get_cmp_opt(which, option, 0);
