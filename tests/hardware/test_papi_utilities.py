@@ -3,6 +3,7 @@ import csv
 import json
 import math
 import os
+import platform
 import re
 import shutil
 import xml.etree.ElementTree as ElementTree
@@ -117,8 +118,18 @@ def test_command_line_counts_and_fails_if_any_event_does(counting):
 
 
 def test_native_avail_filters(counting):
-    names = lines(ours("native_avail", "-i", "faults", "-x", "m", "--noqual", "-c"), r"^\| (\S+)")
-    assert "page-faults" in names and all("faults" in n and "m" not in n for n in names)
+    names = lines(ours("native_avail", "-i", "FAULTS", "-x", "M", "--noqual", "-c"), r"^\| (\S+)")
+    assert {"perf::PAGE-FAULTS", "perf::FAULTS", "perf::PERF_COUNT_SW_PAGE_FAULTS"} <= set(names)
+    assert all("FAULTS" in n and "M" not in n for n in names)
+    ours("command_line", *names)
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="libpfm4 has only this CPU family")
+def test_the_cpus_pmu_and_events_are_named_as_in_papi(counting):
+    skylake = {"env": {"LIBPFM_FORCE_PMU": "skx"}}
+    assert lines(ours("component_avail", **skylake), r"PMUs supported: perf, .*\bskx\b")
+    names = lines(ours("native_avail", "-i", "L1", "--noqual", **skylake), r"^\| (\S+)")
+    assert {"L1D", "perf::L1-DCACHE-LOADS"} <= set(names)
 
 
 def test_native_avail_finds_the_events_of_a_library_and_of_a_program():
@@ -137,7 +148,7 @@ def test_decode_and_xml_keep_text_as_text(presets):
     assert {event.get("name") for event in tree.findall(".//*[@type='PRESET']/event")} == \
         set(rows) - {"name"}
     assert tree.find(".//event[@name='PAPI_TLB_TL']").get("desc") == "a <&> b, c"
-    assert tree.find(".//event[@name='task-clock']") is not None
+    assert tree.find(".//event[@name='perf::TASK-CLOCK']") is not None
     assert tree.find("hardware/totalCPUs").get("value") == str(os.sysconf("SC_NPROCESSORS_ONLN"))
 
 
@@ -201,15 +212,15 @@ def test_without_a_topology_the_cause_is_named():
     ("avail --l2 --br", r"^PAPI_.*"),
     ("avail -a -d", r"^(?:PAPI_.*| \|.*)"),
     ("avail -e PAPI_TLB_TL", r"^(?:Event|Number|Long|Derived).*"),
-    ("native_avail -i clock", r"^(?:\| +[^ |].*|Total.*)"),
+    ("native_avail -i CLOCK", r"^(?:\| +[^ |].*|Total.*)"),
     ("native_avail -e perf::TASK-CLOCK", r"^(?:Event name|Description| +Info).*"),
     ("component_avail", r"^(?:Name:| +\\->).*"),
     ("command_line perf::TASK-CLOCK PAPI_TOT_INS", r"^(?:Successfully.*|\S+ : \t(?=[1-9]))"),
     ("event_chooser PRESET PAPI_TOT_CYC", r"^(?:PAPI_|Total events).*"),
-    ("event_chooser NATIVE PAPI_TOT_CYC", r"^[a-z-]+(?=\t0x)"),
+    ("event_chooser NATIVE PAPI_TOT_CYC", r"^perf::[A-Z-]+(?=\t0x)"),
     ("decode -a", r"^PAPI_TOT.*"),
     ("error_codes", r"^Error code +-?(?:1?\d|2[0-7]):.*"),
-    ("xml_event_info -c 0", r'event index.* name="[a-z-]*"|^<.*'),
+    ("xml_event_info -c 0", r'event index.* name="perf::[A-Z-]*"|^<.*'),
     ("cost -t 20", r"^Total cost for .*(?:latency|2 counters).*"),
 ])
 def test_debians_programs_run_on_our_library_and_print_the_same(presets, command, pattern):

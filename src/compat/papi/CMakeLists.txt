@@ -18,6 +18,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.c fortran/*.c regions/*.c)
 list(FILTER sources EXCLUDE REGEX "/abi\\.c$")
 add_library(ergon_papi OBJECT ${sources})
 target_include_directories(ergon_papi PUBLIC include)
+target_include_directories(ergon_papi SYSTEM PRIVATE ${PFM_INCLUDE_DIR})
 target_compile_options(ergon_papi PRIVATE -fvisibility=hidden -fno-plt)
 target_compile_definitions(ergon_papi PRIVATE ERG_PAPI_ENGINE_VERSION="${PROJECT_VERSION}")
 

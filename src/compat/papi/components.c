@@ -12,6 +12,7 @@
 #include "compat/papi/options.h"
 #include "counters/metrics/metrics.h"
 #include "counters/metrics/presets.h"
+#include "counters/pfm.h"
 #include "sources/perf/perf.h"
 
 static const struct erg_source sysdetect = {
@@ -156,14 +157,25 @@ static const char *lasting_copy(const char *text, size_t length)
     return copy ? copy->text : NULL;
 }
 
-/* The PMU of an event that is listed as PMU::EVENT or PMU/EVENT/. */
-static void note_pmu(PAPI_component_info_t *info, const char *name)
-{
-    const char *prefix_end = strstr(name, ":::"), *pmu = prefix_end ? prefix_end + 3 : name;
-    size_t length = strcspn(pmu, ":/");
+struct listing {
+    erg_event_visitor *visit;
+    void *context;
+};
 
-    if (pmu[length] != '/' && !erg_starts_with(pmu + length, "::"))
-        return;
+static bool visit_as_papi(const struct erg_event *event, void *context)
+{
+    const struct listing *listing = context;
+
+    return erg_perf_visit_as_libpfm(event, listing->visit, listing->context);
+}
+
+void erg_papi_list_events(const struct erg_source *source, erg_event_visitor *visit, void *context)
+{
+    erg_event_list(source, visit_as_papi, &(struct listing){visit, context});
+}
+
+static void note_pmu(PAPI_component_info_t *info, const char *pmu, size_t length)
+{
     for (char **known = info->pmu_names; known < info->pmu_names + PAPI_PMU_MAX - 1; known++) {
         if (!*known)
             *known = (char *)lasting_copy(pmu, length);
@@ -172,13 +184,23 @@ static void note_pmu(PAPI_component_info_t *info, const char *name)
     }
 }
 
+/* The PMU of an event that is listed as PMU::EVENT or PMU/EVENT/. */
+static void note_pmu_of(PAPI_component_info_t *info, const char *name)
+{
+    const char *prefix_end = strstr(name, ":::"), *pmu = prefix_end ? prefix_end + 3 : name;
+    size_t length = strcspn(pmu, ":/");
+
+    if (pmu[length] == '/' || erg_starts_with(pmu + length, "::"))
+        note_pmu(info, pmu, length);
+}
+
 static bool count_event(const struct erg_event *event, void *context)
 {
     PAPI_component_info_t *info = context;
 
     info->num_native_events++;
     if (erg_starts_with(info->name, "perf_event"))
-        note_pmu(info, event->name);
+        note_pmu_of(info, event->name);
     return true;
 }
 
@@ -188,6 +210,8 @@ static void describe_cpu_counters(PAPI_component_info_t *info)
     const struct erg_metric *metric;
 
     erg_perf_describe(&perf);
+    for (size_t i = 0; erg_cpu_model(i); i++)
+        note_pmu(info, erg_cpu_model(i), strlen(erg_cpu_model(i)));
 
     /* Those that are defined, as in PAPI: opening each would add 60 ms to every tool's start. */
     for (int i = 0; perf.counters && i < erg_papi_preset_count; i++)
@@ -213,7 +237,7 @@ static void probe(const struct erg_source *source, PAPI_component_info_t *info)
         return;
     }
     if (source->list)
-        erg_event_list(source, count_event, info);
+        erg_papi_list_events(source, count_event, info);
     info->num_cntrs = info->num_mpx_cntrs = info->num_native_events;
     /* Its events come later, and callers such as PaRSEC add no more than this to a set. */
     if (strcmp(source->name, "sde") == 0)

@@ -31,4 +31,7 @@ void erg_papi_component_defaults_changed(int component);
 
 void erg_papi_components_forget(void);
 
+/* A component's events, spelt as PAPI lists them: scripts search for perf::TASK-CLOCK. */
+void erg_papi_list_events(const struct erg_source *source, erg_event_visitor *visit, void *context);
+
 #endif

@@ -97,7 +97,7 @@ static int first_native(int *code, int component)
     if (source && erg_source_probe(source, &error) != ERGON_OK)
         return erg_papi_fail(PAPI_ENOCMP, "%s is off: %s", source->name, error.text);
     if (source)
-        erg_event_list(source, append, &chain);
+        erg_papi_list_events(source, append, &chain);
     return move_to_start(&chain, code);
 }
 

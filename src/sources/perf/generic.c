@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "sources/perf/encode.h"
+#include "sources/perf/perf.h"
 
 #define HARDWARE(id) PERF_TYPE_HARDWARE, PERF_COUNT_HW_##id, "PERF_COUNT_HW_" #id
 #define SOFTWARE(id) PERF_TYPE_SOFTWARE, PERF_COUNT_SW_##id, "PERF_COUNT_SW_" #id
@@ -150,4 +151,30 @@ bool erg_perf_list_generic(bool hardware, erg_event_visitor *visit, void *contex
             return false;
     }
     return true;
+}
+
+static bool visit_spelt(struct erg_event event, const char *name, erg_event_visitor *visit,
+                        void *context)
+{
+    erg_format(event.name, sizeof event.name, "perf::%s", name);
+    for (char *c = event.name + strlen("perf::"); *c; c++)
+        *c = *c >= 'a' && *c <= 'z' ? (char)(*c - 'a' + 'A') : *c;
+    return !*name || visit(&event, context);
+}
+
+bool erg_perf_visit_as_libpfm(const struct erg_event *event, erg_event_visitor *visit,
+                              void *context)
+{
+    struct erg_event unused;
+    uint64_t config;
+
+    for (const struct generic *row = generics; row < generics + ERG_COUNT(generics); row++) {
+        if (strcmp(event->name, row->name) == 0)
+            return visit_spelt(*event, row->constant, visit, context) &&
+                   visit_spelt(*event, row->name, visit, context) &&
+                   visit_spelt(*event, row->alias, visit, context);
+    }
+    return find_cache_event(event->name, &config, &unused)
+               ? visit_spelt(*event, event->name, visit, context)
+               : visit(event, context);
 }

@@ -17,4 +17,9 @@ void erg_perf_describe(struct erg_perf_description *description);
 /* Whether the kernel lists a PMU for the cores. */
 bool erg_perf_has_pmu(void);
 
+/* Visits a generic event under each of libpfm4's names, such as perf::CS, and any other as it is.
+ */
+bool erg_perf_visit_as_libpfm(const struct erg_event *event, erg_event_visitor *visit,
+                              void *context);
+
 #endif
