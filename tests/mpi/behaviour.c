@@ -272,6 +272,28 @@ static void spawns(void)
     MPI_Comm_disconnect(&other);
 }
 
+/* Two ranks find each other through the name service. */
+static void connects(void)
+{
+    char port[MPI_MAX_PORT_NAME];
+    MPI_Comm other;
+
+    if (rank == 0) {
+        MPI_Open_port(MPI_INFO_NULL, port);
+        MPI_Publish_name("service", MPI_INFO_NULL, port);
+        MPI_Barrier(WORLD);
+        MPI_Comm_accept(port, MPI_INFO_NULL, 0, MPI_COMM_SELF, &other);
+        MPI_Unpublish_name("service", MPI_INFO_NULL, port);
+        MPI_Close_port(port);
+    } else {
+        MPI_Barrier(WORLD);
+        MPI_Lookup_name("service", MPI_INFO_NULL, port);
+        MPI_Comm_connect(port, MPI_INFO_NULL, 0, MPI_COMM_SELF, &other);
+    }
+    ring(other, 10);
+    MPI_Comm_disconnect(&other);
+}
+
 /* MPI 4's way to start, in which there is no MPI_COMM_WORLD. */
 static int session(void)
 {
@@ -304,7 +326,7 @@ int main(int argc, char **argv)
                  CASE(sizes),       CASE(threads), CASE(errors),
                  CASE(freed_early), CASE(jumps),   CASE(aborts_in_handler),
                  CASE(aborts),      CASE(dies),    CASE(forgets_finalize),
-                 CASE(forks),       CASE(spawns)};
+                 CASE(forks),       CASE(spawns),  CASE(connects)};
     int level = strcmp(argv[1], "threads") == 0 ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE;
 
     if (strcmp(argv[1], "session") == 0)

@@ -127,6 +127,17 @@ def test_spawned_processes_are_no_ranks(open_mpi):
     assert "part of the MPI matrix" in reasons(open_mpi.result)
 
 
+def test_ranks_that_connect_by_name_are_in_the_matrix(open_mpi):
+    processes = behave(open_mpi, 2, "connects", env={
+        "OMPI_MCA_btl": "self,tcp", "OMPI_MCA_btl_tcp_if_include": "lo"})
+    own_calls = ["Open_port Publish_name Comm_accept Unpublish_name Close_port",
+                 "Lookup_name Comm_connect"]
+    assert [counts(process) for process in processes] == [
+        {**PLAIN, **{"MPI_" + name: (1, 0, 0) for name in [*names.split(), "Comm_disconnect"]}}
+        for names in own_calls]
+    assert [peers(process) for process in processes] == [{1: (1, 10)}, {0: (1, 10)}]
+
+
 def test_sessions_are_measured_without_ranks(mpi):
     if mpi.run(1, mpi.program("behaviour"), "session", status=None).returncode:
         pytest.skip("this MPI has no sessions")
