@@ -57,16 +57,17 @@ void erg_tally_report(const struct erg_tally *tally, bool last_good_is_final, st
         else if (latest->quality == ERG_ESTIMATED && latest->cause)
             erg_rows_note(rows, ERG_A_WARNING, event->name, "%s is an estimate: %s", event->name,
                           latest->cause);
-        erg_rows_add(rows, ERG_EVENTS,
-                     &(struct erg_event_row){
-                         .region = ERG_NONE,
-                         .name = event->name,
-                         .unit = event->unit,
-                         .quality = good->quality == ERG_MEASURED && !is_stale ? ERG_IS_MEASURED
-                                                                               : ERG_IS_ESTIMATED,
-                         .is_level = event->is_level,
-                         .integer = good->is_real ? 0 : good->value.integer,
-                         .real = good->is_real ? good->value.real : NAN,
-                     });
+        erg_rows_add_event(rows, good->is_real,
+                           &(struct erg_event_row){
+                               .region = ERG_NONE,
+                               .name = event->name,
+                               .unit = event->unit,
+                               .quality = good->quality == ERG_MEASURED && !is_stale
+                                              ? ERG_IS_MEASURED
+                                              : ERG_IS_ESTIMATED,
+                               .is_level = event->is_level,
+                               .integer = good->is_real ? 0 : good->value.integer,
+                               .real = good->is_real ? good->value.real : NAN,
+                           });
     }
 }

@@ -84,19 +84,19 @@ void erg_add_count_row(struct erg_view *view, const struct erg_seg_event *event,
     if (state == ERG_COUNT_ESTIMATED && running_ns < enabled_ns)
         state = scale_up(&sum.integer, enabled_ns, running_ns, rows);
     erg_format(unit, sizeof unit, "%.*s", (int)sizeof unit - 1, event->unit);
-    erg_rows_add(rows, ERG_EVENTS,
-                 &(struct erg_event_row){
-                     .region = region,
-                     .name = erg_view_text(view, event->name),
-                     .unit = unit,
-                     .quality = state >= ERG_COUNT_BROKEN                 ? ERG_IS_UNAVAILABLE
-                                : state == ERG_COUNT_MEASURED && is_whole ? ERG_IS_MEASURED
-                                                                          : ERG_IS_ESTIMATED,
-                     .is_level = count->is_level,
-                     .is_process_wide = event->is_process_wide,
-                     .integer = count->is_real || state >= ERG_COUNT_BROKEN ? 0 : sum.integer,
-                     .real = count->is_real && state < ERG_COUNT_BROKEN ? sum.real : NAN,
-                 });
+    erg_rows_add_event(rows, count->is_real,
+                       &(struct erg_event_row){
+                           .region = region,
+                           .name = erg_view_text(view, event->name),
+                           .unit = unit,
+                           .quality = state >= ERG_COUNT_BROKEN                 ? ERG_IS_UNAVAILABLE
+                                      : state == ERG_COUNT_MEASURED && is_whole ? ERG_IS_MEASURED
+                                                                                : ERG_IS_ESTIMATED,
+                           .is_level = count->is_level,
+                           .is_process_wide = event->is_process_wide,
+                           .integer = count->is_real || state >= ERG_COUNT_BROKEN ? 0 : sum.integer,
+                           .real = count->is_real && state < ERG_COUNT_BROKEN ? sum.real : NAN,
+                       });
 }
 
 static void add_counts(struct walk *walk, const struct erg_seg_region *region, int64_t id,

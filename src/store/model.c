@@ -160,3 +160,13 @@ double erg_node_cpu_s(const struct erg_node *node, double *unseen_s)
     /* The first misses static children, the second those that nobody waited for. */
     return ERG_MAX(own_s, trees_s);
 }
+
+void erg_rows_add_event(struct erg_rows *rows, bool is_real, struct erg_event_row *row)
+{
+    if (is_real && isnan(row->real) && !erg_is(row->quality, ERG_IS_UNAVAILABLE)) {
+        row->quality = ERG_IS_UNAVAILABLE;
+        erg_rows_note(rows, ERG_A_WARNING, row->name, "%s has no number where its value was NaN",
+                      row->name);
+    }
+    erg_rows_add(rows, ERG_EVENTS, row);
+}

@@ -167,6 +167,8 @@ struct erg_node {
 void erg_rows_add(struct erg_rows *rows, enum erg_table table, const void *row);
 void erg_rows_note(struct erg_rows *rows, const char *kind, const char *name, const char *format,
                    ...) ERG_PRINTF(4, 5);
+/* A real that is NaN would pass for the integer 0, so it becomes unavailable, with a note. */
+void erg_rows_add_event(struct erg_rows *rows, bool is_real, struct erg_event_row *row);
 void erg_text_set(const char **text, const char *value);
 
 void erg_rows_clear(struct erg_rows *rows, enum erg_table table);

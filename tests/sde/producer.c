@@ -1,5 +1,6 @@
 /* producer MODE [N]: libraries' events, for `ergon run` to read. */
 #include <ergon.h>
+#include <math.h>
 #include <pthread.h>
 #include <sde_lib.h>
 #include <signal.h>
@@ -78,6 +79,16 @@ static void record_under_lock(int count)
     pthread_mutex_unlock(&library_lock);
 }
 
+static void diverge(void)
+{
+    static double residual = NAN;
+
+    papi_sde_register_counter(papi_sde_init("P"), "residual", PAPI_SDE_INSTANT, PAPI_SDE_double,
+                              &residual);
+    ergon_begin("solve");
+    ergon_end("solve");
+}
+
 /* Not instrumented, so that the variable is on the real stack. */
 __attribute__((no_sanitize("address"))) int main(int argc, char **argv)
 {
@@ -94,6 +105,8 @@ __attribute__((no_sanitize("address"))) int main(int argc, char **argv)
         record_in_child(count);
     else if (strcmp(mode, "locked") == 0)
         record_under_lock(count);
+    else if (strcmp(mode, "nan") == 0)
+        diverge();
     else if (strcmp(mode, "stack") == 0)
         papi_sde_register_counter(papi_sde_init("P"), "local", 0, PAPI_SDE_long_long, &local);
     else

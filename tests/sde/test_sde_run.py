@@ -126,6 +126,13 @@ def test_a_variable_on_the_stack_is_not_read_after_main():
     assert "on the stack" in dict(gaps(result))["sde:::P::local"]
 
 
+def test_nan_is_not_shown_as_a_number():
+    done, result = measure("P::residual", PRODUCER, "nan")
+    process, = result["processes"]
+    assert events(process) == events(process["regions"][0]) == {}
+    assert "NaN" in done.stderr
+
+
 @pytest.fixture
 def built_with_papis_libsde():
     """The example solver, as a user of Debian's PAPI has it."""
