@@ -139,6 +139,19 @@ void erg_node_free(struct erg_node *node)
     erg_rows_free(&node->rows);
 }
 
+/*
+ * How much CPU time may be missing from a process's row. A command's is split from its children's
+ * to two clock ticks. Every process works on after its last look at itself: about as long as it
+ * took to start, and longer with much memory to free.
+ */
+static double unaccounted_s(const struct erg_process *process, double cpu_s)
+{
+    double count = (double)process->stands_for;
+
+    return (process->is_root ? 0.02 : 0) + 0.001 * count + 2 * ERG_MIN(cpu_s, 0.02 * count) +
+           0.1 * cpu_s + 2e-10 * (double)process->peak_bytes;
+}
+
 double erg_node_cpu_s(const struct erg_node *node, double *unseen_s)
 {
     double own_s = 0, trees_s = 0, slack_s = 0;
@@ -150,10 +163,7 @@ double erg_node_cpu_s(const struct erg_node *node, double *unseen_s)
         own_s += cpu_s;
         if (!isnan(process->children_cpu_s))
             trees_s += cpu_s + process->children_cpu_s;
-        /* Two clock ticks for a command, and for every process what it spends after its last look.
-         */
-        slack_s += (process->is_root ? 0.02 : 0) + 0.001 * (double)process->stands_for +
-                   0.1 * cpu_s + 2e-10 * (double)process->peak_bytes;
+        slack_s += unaccounted_s(process, cpu_s);
     }
     if (unseen_s)
         *unseen_s = trees_s - own_s > slack_s ? trees_s - own_s : 0;
