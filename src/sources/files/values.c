@@ -29,6 +29,7 @@ struct slot {
     struct erg_value_rule rule;
     struct erg_tally tally;
     struct erg_error *why;
+    const char *told_doubt; /* the one that `why` holds, or NULL */
 };
 
 struct erg_value_file {
@@ -194,11 +195,16 @@ static bool is_saturated(const struct slot *slot)
 static ERG_NOINLINE void give_cause(const struct erg_value_file *file, struct slot *slot)
 {
     enum erg_quality quality = ERG_UNAVAILABLE;
+    const char *told_doubt = slot->told_doubt;
 
+    slot->told_doubt = NULL;
     if (slot->tally.is_lost || (slot->has_number && slot->tally.quality != ERG_MEASURED)) {
         quality = slot->tally.quality;
-        erg_error_set(slot->why, ERGON_UNAVAILABLE, "the counter in %s %s", file->live.path,
-                      slot->tally.doubt);
+        slot->told_doubt = slot->tally.doubt;
+        /* An idle counter is in doubt at every read, and wording that costs half a pread. */
+        if (told_doubt != slot->tally.doubt)
+            erg_error_set(slot->why, ERGON_UNAVAILABLE, "the counter in %s %s", file->live.path,
+                          slot->tally.doubt);
     } else if (slot->has_number) {
         erg_error_set(slot->why, ERGON_UNAVAILABLE,
                       "the %d-bit counter in %s is saturated and counts no further; "
