@@ -177,6 +177,9 @@ static void compare(int index, double *unused)
             start(library, row->event_count);
     }
     raw_fd = open_raw(row->event_count);
+    /* Of equal groups, the kernel often reads the newest 5 % faster. So that is one nobody reads.
+     */
+    open_raw(row->event_count);
     measured = row->run;
     bench_compare(cases, libraries[PEER].path ? 3 : 2, row->batches, row->repeats);
     bench_row(row->floor, cases[0].ns, cases[0].ns, 0);
