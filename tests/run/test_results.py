@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from support import ERGON, ergon, program, report, run
+from support import ERGON, SOURCE, ergon, program, report, run
 from support.runs import RESULT, calls, in_namespace, measure, run_folders, running, until
 
 LIFECYCLE = program("lifecycle")
@@ -208,3 +208,14 @@ def test_a_result_reads_without_write_access_or_segments():
     run("chmod", "-R", "a-w", "elsewhere")
     assert steps_in("elsewhere") == [1]
     run("chmod", "-R", "u+w", "elsewhere")
+
+
+def test_every_table_column_and_key_is_documented():
+    result = measure(program("regions"), "nested", options=["-e", "page-faults"])
+    [process], [node] = result["processes"], result["nodes"]
+    database = sqlite3.connect(node_file())
+    stored = database.execute("SELECT tables.name, columns.name FROM sqlite_master AS tables, "
+                              "pragma_table_info(tables.name) AS columns").fetchall()
+    names = {*report(RESULT), *process, *process["regions"][0], *node, *sum(stored, ())}
+    manual = (SOURCE / "docs/result-format.md").read_text()
+    assert [name for name in sorted(names) if f"`{name}`" not in manual] == []
