@@ -151,16 +151,19 @@ static bool remove_entry(const char *name, void *context)
 void erg_remove_folder(const char *folder, bool with_segments)
 {
     struct removal removal = {.folder = folder};
-    char path[PATH_MAX];
+    char ended[PATH_MAX], path[PATH_MAX];
 
     /* A process that started just now has left its segment for the next collector. */
     erg_list_folder(folder, note_segment, &removal);
     if (removal.found_segment && !with_segments)
         return;
-    erg_list_folder(folder, remove_entry, &removal);
+    /* In one step, so that nobody adds to it while it is emptied. */
+    if (erg_format(ended, sizeof ended, "%s.%d", folder, getpid()) && rename(folder, ended) == 0)
+        removal.folder = ended;
+    erg_list_folder(removal.folder, remove_entry, &removal);
     /* The lock goes last: without it, another collector may start here. */
-    unlink(erg_path_join(path, folder, ERG_FOLDER_LOCK));
-    rmdir(folder);
+    unlink(erg_path_join(path, removal.folder, ERG_FOLDER_LOCK));
+    rmdir(removal.folder);
 }
 
 static bool is_older_than(const char *path, time_t seconds)

@@ -74,8 +74,10 @@ static bool add_rank(struct collector *collector, int rank)
 static void recall_ranks(struct collector *collector)
 {
     erg_members_scan(&collector->run.members);
-    ERG_PROCESSES_EACH (link, &collector->run.node)
+    ERG_PROCESSES_EACH (link, &collector->run.node) {
         add_rank(collector, (int)(*link)->launcher_rank);
+        collector->has_launch |= !isnan((*link)->children_cpu_s);
+    }
     ERG_MEMBERS_EACH (link, &collector->run.members) {
         ERG_IMAGES_EACH (image, *link) {
             if (image->view.header)
@@ -152,6 +154,7 @@ static enum stage find_stage(struct collector *collector, uint64_t now)
 
         /* A command whose `ergon run` was killed is about to die too, like any straggler. */
         held |= launch && erg_view_is_held(&launch->view);
+        held |= last && last->view.header->is_root;
         has_stragglers |= (*link)->is_alive;
         stragglers_record |= last && ERG_LOAD(last->view.header->threads);
         collector->has_launch |= launch || ((*link)->row && !isnan((*link)->row->children_cpu_s));
@@ -221,8 +224,9 @@ static void finish(struct collector *collector)
     bool has_news = run->is_live || run->members.all.count > 0 || run->members.lost;
     ergon_status_t status = has_news ? erg_run_write(run, true, &error) : ERGON_OK;
 
+    /* What a command's stragglers start after its end is no part of the run. */
     if (status == ERGON_OK || status == ERGON_NOT_FOUND || erg_is_time_to_give_up(run->folder))
-        erg_remove_folder(run->folder, status != ERGON_OK);
+        erg_remove_folder(run->folder, status != ERGON_OK || collector->has_launch);
     else
         erg_error_set(&error, status,
                       "%s. The measurements are kept in %s for a week; once the result can be "

@@ -219,9 +219,11 @@ struct erg_process *erg_process_row(struct erg_member *member)
             row->overhead_s += (double)reading.calls * CALL_COST_IN_CLOCK_PAIRS *
                                clock_pair_s(header->counter_clock);
     }
-    /* Joining the run took time before the first segment began. */
-    row->start_s -= 1e-9 * (double)first->view.header->setup_ns;
-    row->wall_s += 1e-9 * (double)first->view.header->setup_ns;
+    /* A program that began the run itself took time for that before its segment began. */
+    if (first->view.header->is_root) {
+        row->start_s -= 1e-9 * (double)first->view.header->setup_ns;
+        row->wall_s += 1e-9 * (double)first->view.header->setup_ns;
+    }
     set_ending(member, row);
     set_usage(member, row);
     explain_outside(member, row);

@@ -123,7 +123,7 @@ def test_a_daemon_does_not_hold_the_run():
     with running("sh", "-c", "exec 3<&0; cat <&3 >/dev/null 2>&1 & echo $!") as job:
         assert job.wait(timeout=20) == 0
         result = report(RESULT)
-    assert result["complete"] and "outlived" in result["warnings"][0]
+    assert result["incomplete"] == [] and "outlived" in result["warnings"][0]
     assert run_folders() == []
 
 
