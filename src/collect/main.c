@@ -153,7 +153,8 @@ static enum stage find_stage(struct collector *collector, uint64_t now)
         const struct erg_image *launch = (*link)->is_alive ? erg_member_launch(*link) : NULL;
 
         /* A command whose `ergon run` was killed is about to die too, like any straggler. */
-        held |= launch && erg_view_is_held(&launch->view);
+        held |= launch && launch->view.header->life != ERG_LIFE_EXITED &&
+                erg_view_is_held(&launch->view);
         held |= last && last->view.header->is_root;
         has_stragglers |= (*link)->is_alive;
         stragglers_record |= last && ERG_LOAD(last->view.header->threads);

@@ -162,6 +162,16 @@ static bool process_exists(const struct erg_member *member, struct erg_process_s
     return erg_process_stat(member->pid, stat) && stat->birth == member->birth && !stat->is_dead;
 }
 
+/* A child that the command forked as its last act holds its segment until it has made its own. */
+static bool awaits_a_child(const struct erg_image *launch, const struct erg_image *last)
+{
+    const double patience_s = 0.1;
+    uint64_t since_end = erg_image_now(launch).ticks - launch->view.header->ended;
+
+    return last && erg_view_is_held(&last->view) &&
+           (double)since_end * erg_image_tick_s(launch) < patience_s;
+}
+
 static bool probe(const struct erg_member *member)
 {
     const struct erg_image *launch = erg_member_launch(member),
@@ -169,7 +179,7 @@ static bool probe(const struct erg_member *member)
     struct erg_process_stat stat;
 
     if (launch && ERG_ACQUIRE(launch->view.header->life) == ERG_LIFE_EXITED)
-        return false;
+        return awaits_a_child(launch, last);
     if (launch && erg_view_is_held(&launch->view))
         return true;
     if (last && ERG_ACQUIRE(last->view.header->life) == ERG_LIFE_EXITED)
@@ -250,7 +260,8 @@ void erg_members_watch(struct erg_members *members)
             *usage = (struct erg_seg_usage){stat.user_us, stat.system_us,
                                             ERG_MAX(peak_kb, usage->peak_kb)};
             erg_binding_look(&image->view.header->binding, member->pid);
-        } else if (image->view.header->is_launch || !erg_view_is_held(&image->view)) {
+        } else if (image->view.header->is_launch || image->view.header->life == ERG_LIFE_EXITED ||
+                   !erg_view_is_held(&image->view)) {
             continue;
         }
         image->view.header->seen_alive = now;
