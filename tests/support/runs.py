@@ -46,21 +46,26 @@ def run_folders():
     return list(Path(os.environ["ERGON_TMPDIR"]).glob("ergon-*"))
 
 
+def stat_fields(pid):
+    return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+
+
 def collectors():
     """Only those of this test, which have its scratch folder on their command line."""
-    found = []
+    parents = {}
     for path in Path("/proc").glob("[0-9]*/cmdline"):
         with contextlib.suppress(OSError):
             words = path.read_bytes().decode(errors="replace").split("\0")
             if words[0].endswith("/ergon-collect") and \
                     words[1].startswith(os.environ["ERGON_TMPDIR"] + "/"):
-                found.append(int(path.parent.name))
-    return found
+                parents[int(path.parent.name)] = int(stat_fields(path.parent.name)[1])
+    # A collector's own child, which describes the hardware, has the same command line.
+    return [pid for pid, parent in parents.items() if parent not in parents]
 
 
 def is_gone(pid):
     try:
-        fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+        fields = stat_fields(pid)
     except OSError:
         return True
     return fields[0] in "ZX" and fields[17] == "1"
